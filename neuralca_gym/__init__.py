@@ -1,0 +1,1 @@
+"""Wildfire suppression environments on a neural cellular automaton."""

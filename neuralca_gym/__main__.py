@@ -1,0 +1,3 @@
+from neuralca_gym.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""Landscapes, fires and wind: their types, their folders, the importers and the generator. No JAX here."""

@@ -1,0 +1,63 @@
+"""The ground that a fire burns over: a north-up grid of 30 m cells."""
+
+from dataclasses import dataclass, fields, replace
+
+import numpy as np
+from numpy.typing import NDArray
+from rasterio.crs import CRS
+from rasterio.transform import Affine
+
+CELL_M = 30.0
+CELL_HA = CELL_M**2 / 10_000
+URBAN, WATER, BARREN = 91, 98, 99  # FBFM40 codes; nothing from 91 to 99 burns
+CANOPY_LAYERS = ("canopy_bulk_density", "canopy_cover", "canopy_height")
+OPTIONAL_LAYERS = ("fuel_model", *CANOPY_LAYERS)
+
+
+@dataclass(frozen=True, eq=False)
+class Landscape:
+    """Layers of shape (rows, columns), row 0 north, free of NaN and nodata. An absent layer is None."""
+
+    name: str
+    elevation: NDArray[np.float32]  # m
+    slope: NDArray[np.float32]  # degrees
+    aspect: NDArray[np.float32]  # compass degrees of the downhill direction, -1 where flat
+    fuel_model: NDArray[np.int16] | None = None  # FBFM40 code
+    canopy_cover: NDArray[np.float32] | None = None  # percent
+    canopy_height: NDArray[np.float32] | None = None  # m x 10
+    canopy_bulk_density: NDArray[np.float32] | None = None  # kg/m3 x 100
+    transform: Affine = Affine(CELL_M, 0, 0, 0, -CELL_M, 0)  # noqa: RUF009 (immutable)
+    crs: CRS | None = None
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.elevation.shape[0], self.elevation.shape[1]
+
+    @property
+    def absent_layers(self) -> tuple[str, ...]:
+        return tuple(name for name in OPTIONAL_LAYERS if getattr(self, name) is None)
+
+    @property
+    def burnable(self) -> NDArray[np.bool_]:
+        """Without a fuel layer, every cell can burn."""
+        if self.fuel_model is None:
+            return np.ones(self.shape, bool)
+        return (self.fuel_model < URBAN) | (self.fuel_model > BARREN)
+
+    def crop(self, top: int, left: int, rows: int, columns: int) -> "Landscape":
+        """A window of this landscape, in its right place on the map."""
+        layers = {field.name: getattr(self, field.name) for field in fields(self)}
+        cut = {
+            name: layer[top : top + rows, left : left + columns]
+            for name, layer in layers.items()
+            if isinstance(layer, np.ndarray)
+        }
+        return replace(self, transform=self.transform * Affine.translation(left, top), **cut)  # type: ignore[arg-type]
+
+
+def slope_and_aspect(elevation: NDArray[np.floating]) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+    """Slope (degrees) and aspect (compass degrees downhill, -1 where flat) by central differences."""
+    rise_south, rise_east = np.gradient(elevation.astype(np.float32), CELL_M)
+    slope = np.degrees(np.arctan(np.hypot(rise_south, rise_east)))
+    aspect = np.where(slope > 0, np.degrees(np.arctan2(-rise_east, rise_south)) % 360, -1)
+    return slope.astype(np.float32), aspect.astype(np.float32)

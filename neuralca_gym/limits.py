@@ -1,0 +1,17 @@
+"""The largest inputs accepted. Each is checked before anything of that size is allocated."""
+
+from neuralca_gym.errors import InputError
+
+MAX_GRID_CELLS = 6144 * 6144
+MAX_DAYS = 400
+MAX_STACK_CELLS = 1_000_000_000  # grid cells times days or observations
+MAX_BATCH_CELLS = 16_384 * 128 * 128  # grid cells times environments
+MAX_ARCHIVE_BYTES = 8 * 2**30  # unpacked
+MAX_ARCHIVE_FILES = 10_000
+MAX_WIND_MS = 60.0
+
+
+def check_limit(what: str, amount: float, limit: float) -> None:
+    """Refuse an `amount` above `limit`. `what` names the input and the unit, as in "big.tif: cells"."""
+    if amount > limit:
+        raise InputError(f"{what}: {amount:,.0f} is above the limit of {limit:,.0f}.")

@@ -1,6 +1,7 @@
 """The ground that a fire burns over: a north-up grid of 30 m cells."""
 
 from dataclasses import dataclass, fields, replace
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -40,9 +41,11 @@ class Landscape:
     @property
     def burnable(self) -> NDArray[np.bool_]:
         """Without a fuel layer, every cell can burn."""
-        if self.fuel_model is None:
-            return np.ones(self.shape, bool)
-        return (self.fuel_model < URBAN) | (self.fuel_model > BARREN)
+        return np.ones(self.shape, bool) if self.fuel_model is None else can_burn(self.fuel_model)
+
+    @cached_property
+    def elevation_range(self) -> tuple[float, float]:
+        return float(self.elevation.min()), float(self.elevation.max())
 
     def crop(self, top: int, left: int, rows: int, columns: int) -> "Landscape":
         """A window of this landscape, in its right place on the map."""
@@ -53,6 +56,10 @@ class Landscape:
             if isinstance(layer, np.ndarray)
         }
         return replace(self, transform=self.transform * Affine.translation(left, top), **cut)  # type: ignore[arg-type]
+
+
+def can_burn(fuel_model: NDArray[np.integer]) -> NDArray[np.bool_]:
+    return (fuel_model < URBAN) | (fuel_model > BARREN)
 
 
 def slope_and_aspect(elevation: NDArray[np.floating]) -> tuple[NDArray[np.float32], NDArray[np.float32]]:

@@ -1,0 +1,103 @@
+"""The multi-scale CNN, cut where the wind enters so that the rest is computed once per landscape.
+
+Three parallel convolutions, ReLU and a 1x1 convolution give six maps. The first layer is linear, so it is the sum of
+a part from terrain and fuel and a part from the wind.
+"""
+
+from typing import NamedTuple
+
+import flax.linen as nn
+import jax
+import jax.numpy as jnp
+
+from neuralca_gym.data.landscape import CANOPY_LAYERS
+from neuralca_gym.model.settings import BRANCH_CHANNELS, Settings
+from neuralca_gym.model.terrain import FUEL_ROWS, MARGIN, OUTSIDE, Terrain
+
+KERNELS = (3, 5, 7)
+EMBEDDING_SIZE = 4
+WIND_SCALE_MS = 10.0
+EXACT = jax.lax.Precision.HIGHEST  # GPUs would otherwise round the products to ten bits
+
+
+class Maps(NamedTuple):
+    """The automaton's parameters, each (rows, columns)."""
+
+    p_base: jax.Array
+    alpha_w1: jax.Array
+    alpha_w2: jax.Array
+    alpha_s: jax.Array
+    alpha_gamma: jax.Array
+    fuel_factor: jax.Array
+
+
+class Ground(NamedTuple):
+    """All that a day needs from a landscape."""
+
+    logits: jax.Array  # (6, rows, columns) the output layer over the channels that do not see the wind
+    sums: jax.Array  # (3 * wind_channels, rows, columns) the first layer of those that do, without the wind
+    upslope: jax.Array  # (2, rows, columns) as in Terrain
+    burnable: jax.Array  # (rows, columns) bool
+
+
+class Network(nn.Module):
+    settings: Settings
+
+    def setup(self) -> None:
+        windy = self.settings.wind_channels
+        hidden = (len(KERNELS), BRANCH_CHANNELS)
+        self.embedding = nn.Embed(FUEL_ROWS, EMBEDDING_SIZE, embedding_init=nn.initializers.normal(0.1))
+        self.branch = [nn.Conv(BRANCH_CHANNELS, (size, size), padding="VALID", precision=EXACT) for size in KERNELS]
+        self.wind_kernels = [
+            self.param(f"wind_{index}", nn.initializers.lecun_normal(), (size, size, 2, windy))
+            for index, size in enumerate(KERNELS if self.settings.wind_convolved else (1,) * len(KERNELS))
+        ]
+        # An absent layer reads as zero and adds its own bias, which tells it from bare ground or a calm day.
+        self.canopy_absent = self.param("canopy_absent", nn.initializers.zeros, (len(CANOPY_LAYERS), *hidden))
+        self.wind_absent = self.param("wind_absent", nn.initializers.zeros, (len(KERNELS) * windy,))
+        self.output_kernel = self.param(
+            "output_kernel", nn.initializers.lecun_normal(in_axis=(0, 1)), (*hidden, len(Maps._fields))
+        )
+        self.output_bias = self.param("output_bias", nn.initializers.zeros, (len(Maps._fields),))
+
+    def __call__(self, terrain: Terrain, wind: jax.Array, wind_absent: jax.Array) -> Maps:
+        return self.maps(self.ground(terrain), wind, wind_absent)
+
+    def ground(self, terrain: Terrain) -> Ground:
+        fuel = jnp.asarray(terrain.fuel)
+        embedded = jnp.where((fuel == OUTSIDE)[..., None], 0, self.embedding(jnp.maximum(fuel, 0)))
+        inputs = jnp.concatenate([terrain.channels, embedded], axis=-1)
+        absent_bias = jnp.tensordot(terrain.canopy_absent, self.canopy_absent, 1, precision=EXACT)
+        windy = self.settings.wind_channels
+        logits, sums = self.output_bias, []
+        for index, size in enumerate(KERNELS):
+            spare = MARGIN - size // 2
+            reach = inputs[spare : inputs.shape[0] - spare, spare : inputs.shape[1] - spare]
+            hidden = self.branch[index](reach) + absent_bias[index]
+            logits += jnp.dot(nn.relu(hidden[..., windy:]), self.output_kernel[index, windy:], precision=EXACT)
+            sums.append(hidden[..., :windy])
+        return Ground(
+            logits=jnp.moveaxis(logits, -1, 0),
+            sums=jnp.moveaxis(jnp.concatenate(sums, axis=-1), -1, 0),
+            upslope=jnp.asarray(terrain.upslope),
+            burnable=jnp.asarray(terrain.burnable),
+        )
+
+    def maps(self, ground: Ground, wind: jax.Array, wind_absent: jax.Array) -> Maps:
+        """`wind` is (u, v) in m/s: (2,) where it is uniform, even beyond the grid, or (2, rows, columns)."""
+        kernel = self.output_kernel[:, : self.settings.wind_channels].reshape(-1, len(Maps._fields))
+        bias = (wind_absent * self.wind_absent)[:, None, None]
+        hidden = nn.relu(ground.sums + (self._wind_sums(wind / WIND_SCALE_MS) + bias))
+        logits = ground.logits + jnp.tensordot(kernel.T, hidden, 1, precision=EXACT)
+        return Maps(nn.sigmoid(logits[0]), *nn.softplus(logits[1:]))
+
+    def _wind_sums(self, wind: jax.Array) -> jax.Array:
+        if wind.ndim == 3 and self.settings.wind_convolved:
+            layout = ("NCHW", "HWIO", "NCHW")
+            branches = [
+                jax.lax.conv_general_dilated(wind[None], kernel, (1, 1), "SAME", None, None, layout, precision=EXACT)
+                for kernel in self.wind_kernels
+            ]
+            return jnp.concatenate(branches, axis=1)[0]
+        east, north = jnp.concatenate([kernel.sum((0, 1)) for kernel in self.wind_kernels], axis=-1)[..., None, None]
+        return east * wind[0] + north * wind[1]

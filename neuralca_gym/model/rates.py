@@ -1,0 +1,63 @@
+"""The eight rates at which each cell catches fire from its neighbours. They hold for a day."""
+
+import math
+
+import jax
+import jax.numpy as jnp
+
+from neuralca_gym.model.network import WIND_SCALE_MS, Ground, Maps
+
+# (row, column) offset from a cell to each neighbour
+NEIGHBOURS = tuple((row, column) for row in (-1, 0, 1) for column in (-1, 0, 1) if row or column)
+MAX_EXPONENT = 20.0
+MAX_FACTOR = 100.0
+
+Rates = tuple[jax.Array, ...]  # one (rows, columns) array for each of NEIGHBOURS, per micro-step
+
+
+def at_neighbours(padded: jax.Array) -> list[jax.Array]:
+    """For a (rows + 2, columns + 2) field, its (rows, columns) values at each of NEIGHBOURS."""
+    rows, columns = padded.shape[0] - 2, padded.shape[1] - 2
+    return [padded[1 + row : 1 + row + rows, 1 + column : 1 + column + columns] for row, column in NEIGHBOURS]
+
+
+def _from_neighbours(field: jax.Array) -> list[jax.Array]:
+    if field.ndim == 0:
+        return [field] * len(NEIGHBOURS)
+    # The barrier has the field computed once, not once in each of the eight rates.
+    return at_neighbours(jax.lax.optimization_barrier(jnp.pad(field, 1)))
+
+
+def spread_rates(maps: Maps, ground: Ground, wind: jax.Array) -> Rates:
+    """gamma(x) phi(n, x) for each neighbour n of each cell x; zero where x cannot burn.
+
+    With d the unit vector from n to x, V cos(t - t_wind) is wind . d and S cos(t - t_up) is upslope . d.
+    """
+    wind = wind / WIND_SCALE_MS
+    speed = jnp.sqrt(jnp.maximum(wind[0] ** 2 + wind[1] ** 2, 1e-20))
+    gamma = jnp.minimum(MAX_FACTOR, maps.alpha_gamma * maps.fuel_factor) * ground.burnable
+    maps, gamma = jax.lax.optimization_barrier((maps, gamma))
+    fields = (maps.fuel_factor, speed, wind[0], wind[1], ground.upslope[0], ground.upslope[1])
+    rates = []
+    for (row, column), *neighbour in zip(NEIGHBOURS, *map(_from_neighbours, fields), strict=True):
+        fuel_factor, speed_there, wind_east, wind_north, up_east, up_north = neighbour
+        east, north = -column / math.hypot(row, column), row / math.hypot(row, column)
+        exponents = (
+            maps.alpha_w1 * speed_there,
+            maps.alpha_w2 * (wind_east * east + wind_north * north - speed_there),
+            maps.alpha_s * (up_east * east + up_north * north),
+        )
+        exponent = sum(jnp.clip(term, -MAX_EXPONENT, MAX_EXPONENT) for term in exponents)
+        rates.append(gamma * jnp.minimum(MAX_FACTOR, maps.p_base * fuel_factor * jnp.exp(exponent)))
+    return tuple(rates)
+
+
+def treat(rates: Rates, fuel_share: jax.Array) -> Rates:
+    """Scale the fuel factor by `fuel_share` (rows, columns), at both the sending and the receiving cell."""
+    return tuple(rate * fuel_share * sending for rate, sending in zip(rates, _from_neighbours(fuel_share), strict=True))
+
+
+def hazard(rates: Rates, padded_burning: jax.Array) -> jax.Array:
+    """The sum over neighbours of burning(n) rate(n, x), from `burning` with a border of one cell."""
+    terms = [rate * burning for rate, burning in zip(rates, at_neighbours(padded_burning), strict=True)]
+    return sum(terms[1:], terms[0])

@@ -1,0 +1,28 @@
+"""The settings that are stored with a model's weights, because the weights mean nothing without them."""
+
+from pydantic import BaseModel, ConfigDict, Field
+
+BRANCH_CHANNELS = 32
+
+
+class Settings(BaseModel):
+    """The defaults are the paper's."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    micro_steps: int = Field(50, ge=1, le=1000)  # a day
+    p_continue: float = Field(0.9, gt=0, lt=1)  # share of `burning` that outlasts a micro-step
+    hazard_cutoff: float = Field(3e-8, ge=0, lt=1)  # a smaller hazard ignites nothing
+    burnout_cutoff: float = Field(0.0, ge=0, lt=1)  # less `burning` than this goes out at the day's end
+
+    # False: elevation is min-max scaled over the grid and the grid is padded with zeros, so a cell's behaviour
+    # depends on the window cut around it. True: elevation has a fixed scale and the edge cells are repeated.
+    local_inputs: bool = False
+    # How many of each branch's channels see the wind. The others are folded into six numbers per cell once per
+    # landscape, so a day's time and a landscape's memory grow with this.
+    wind_channels: int = Field(BRANCH_CHANNELS, ge=1, le=BRANCH_CHANNELS)
+    wind_convolved: bool = True  # False: a cell sees its own wind only
+    trained_for_absent_layers: bool = False
+
+    ember_rate: float = Field(0.0, ge=0)  # spot fires per 100 ha burned, in a 5 m/s wind
+    ember_distance_m: float = Field(300.0, gt=0)  # their median distance in that wind

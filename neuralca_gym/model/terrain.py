@@ -1,0 +1,71 @@
+"""A landscape as the network and the automaton read it."""
+
+from typing import NamedTuple
+
+import numpy as np
+from jax.typing import ArrayLike
+
+from neuralca_gym.data.landscape import CANOPY_LAYERS, Landscape, can_burn
+from neuralca_gym.model.settings import Settings
+
+MARGIN = 3  # cells that the widest kernel reaches
+FUEL_ROWS = 203
+NO_FUEL_LAYER = 0  # the embedding's row for a landscape without a fuel layer
+OUTSIDE = -1  # zero padding, in place of a fuel code
+CANOPY_SCALES = (45.0, 100.0, 550.0)
+ELEVATION_SCALE_M = 4000.0
+
+
+class Terrain(NamedTuple):
+    """The network's inputs carry MARGIN more cells on every side than the cells that they describe."""
+
+    channels: ArrayLike  # (rows + 6, columns + 6, 7): elevation, sin slope, sin and cos aspect, CANOPY_LAYERS
+    fuel: ArrayLike  # (rows + 6, columns + 6) row of the embedding, or OUTSIDE
+    canopy_absent: ArrayLike  # (3,) 1 for each of CANOPY_LAYERS that the landscape lacks
+    upslope: ArrayLike  # (2, rows, columns) east and north parts of the uphill direction, times degrees / 90
+    burnable: ArrayLike  # (rows, columns) bool
+
+
+def read_terrain(landscape: Landscape, settings: Settings, window: tuple[int, int, int, int] | None = None) -> Terrain:
+    """The terrain of a window (top, left, rows, columns), by default the whole grid. It may overhang the grid."""
+    top, left, rows, columns = window or (0, 0, *landscape.shape)
+    row = np.arange(top - MARGIN, top + rows + MARGIN)[:, None]
+    column = np.arange(left - MARGIN, left + columns + MARGIN)[None, :]
+    nearest = row.clip(0, landscape.shape[0] - 1), column.clip(0, landscape.shape[1] - 1)
+    inside = (nearest[0] == row) & (nearest[1] == column)
+
+    def cut(layer: np.ndarray | None) -> np.ndarray:
+        return np.zeros(inside.shape, np.float32) if layer is None else layer[nearest]
+
+    low, high = (0.0, ELEVATION_SCALE_M) if settings.local_inputs else landscape.elevation_range
+    slope, aspect = cut(landscape.slope), cut(landscape.aspect)
+    flat = aspect < 0
+    downhill_east = np.where(flat, 0, np.sin(np.radians(aspect)))
+    downhill_north = np.where(flat, 0, np.cos(np.radians(aspect)))
+    canopy = [getattr(landscape, name) for name in CANOPY_LAYERS]
+    channels = np.stack(
+        [
+            (cut(landscape.elevation) - low) / max(high - low, 1e-6),
+            np.sin(np.radians(slope)),
+            downhill_east,
+            downhill_north,
+            *(cut(layer) / scale for layer, scale in zip(canopy, CANOPY_SCALES, strict=True)),
+        ],
+        axis=-1,
+        dtype=np.float32,
+    )
+    codes = cut(landscape.fuel_model).astype(np.int32)
+    fuel = codes.clip(NO_FUEL_LAYER, FUEL_ROWS - 1)
+    if not settings.local_inputs:
+        channels, fuel = channels * inside[..., None], np.where(inside, fuel, OUTSIDE)
+
+    # The published model takes east for uphill where the aspect is flat.
+    upslope = np.stack([np.where(flat, 1, -downhill_east), -downhill_north]) * slope / 90
+    core = (..., slice(MARGIN, -MARGIN), slice(MARGIN, -MARGIN))
+    return Terrain(
+        channels=channels,
+        fuel=fuel,
+        canopy_absent=np.array([layer is None for layer in canopy], np.float32),
+        upslope=upslope[core].astype(np.float32),
+        burnable=(can_burn(codes) & inside)[core],
+    )

@@ -6,15 +6,16 @@ from scipy import ndimage
 
 from neuralca_gym.data.landscape import URBAN, Landscape
 
-SOLID_BLOCK_CELLS = 5  # wider than a highway
+BLOCK_CELLS = 7
+BUILT_UP_SHARE = 0.82  # of a block; a freeway five cells wide fills less
 STREET_GAP_CELLS = 4  # the widest garden or woodlot between two streets of one neighbourhood
-NEIGHBOURHOOD_CELLS = 11  # wider than two roads side by side
+NEIGHBOURHOOD_CELLS = 13  # wider than a hairpin bend or two roads side by side
 
 
 def settlements(landscape: Landscape) -> NDArray[np.float32]:
     """1 on the urban cells of settlements, 0 on roads and elsewhere; shape (rows, columns).
 
-    LANDFIRE gives roads and buildings the same code, so shape tells them apart: a settlement is a solid urban block
+    LANDFIRE gives roads and buildings the same code, so shape tells them apart: a settlement is a mostly urban block
     or a mesh of close streets, and a road is too narrow to be either.
     """
     if landscape.fuel_model is None:
@@ -22,7 +23,8 @@ def settlements(landscape: Landscape) -> NDArray[np.float32]:
     # The margin keeps the map's edge from passing for one side of a street mesh.
     margin = NEIGHBOURHOOD_CELLS
     urban = np.pad(landscape.fuel_model == URBAN, margin)
-    blocks = ndimage.grey_opening(urban, SOLID_BLOCK_CELLS)
+    urban_share = ndimage.uniform_filter(urban, BLOCK_CELLS, np.float32)
+    blocks = ndimage.maximum_filter(urban_share > BUILT_UP_SHARE, BLOCK_CELLS)
     meshes = ndimage.grey_opening(ndimage.grey_closing(urban, STREET_GAP_CELLS + 1), NEIGHBOURHOOD_CELLS)
     with_fringe = ndimage.maximum_filter(blocks | meshes, 3)
     return (urban & with_fringe)[margin:-margin, margin:-margin].astype(np.float32)

@@ -16,7 +16,7 @@ from neuralca_gym.limits import MAX_GRID_CELLS, check_limit
 
 MIN_SIDE_CELLS = 16
 _CANVAS_SIDE_CELLS = 320  # smaller maps are cut from one this large, which has room for a whole drainage basin
-_CLIFF_DEG = 48
+_CLIFF_DEG = 45
 
 
 def generate_landscape(seed: int, shape: tuple[int, int]) -> Landscape:

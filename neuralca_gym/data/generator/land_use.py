@@ -9,9 +9,9 @@ from neuralca_gym.data.generator.lattice import Lattice, Nodes, upstream_sum
 from neuralca_gym.data.generator.noise import Field, layered_noise
 from neuralca_gym.data.generator.terrain import Terrain
 
-_TOWN_BLOCK_CELLS = 190  # one settlement per block puts one in about half of all 128 x 128 windows
+_TOWN_BLOCK_CELLS = 176  # one settlement per block puts one in about half of all 128 x 128 windows
 _TOWN_RADIUS_CELLS = (6, 30)
-_ROAD_END_BLOCK_CELLS = 130
+_ROAD_END_BLOCK_CELLS = 62
 _ROAD_NETWORK_CELLS = 600  # side of the area whose roads lead to one hub
 _EASY_GRADE = 0.07  # a link this steep costs a road twice as much as a level one
 _ROAD_SHOWN = 0.93  # a 30 m map misses the rest of a narrow road
@@ -23,8 +23,8 @@ def make_urban(rng: np.random.Generator, lattice: Lattice, country: Country, ter
     height = terrain.node_height
     grade = np.abs(height[lattice.neighbours] - height[:, None]) / lattice.link_m
     unsuitability = grade.mean(axis=1) + 0.3 * rng.random(lattice.size) + (height < 6)
-    towns = lattice.lowest_per_block(unsuitability, _TOWN_BLOCK_CELLS)
-    urban = _roads(rng, lattice, grade, towns, hubs=lattice.lowest_per_block(unsuitability, _ROAD_NETWORK_CELLS))
+    towns = lattice.sites(rng, unsuitability, _TOWN_BLOCK_CELLS)
+    urban = _roads(rng, lattice, grade, towns, hubs=lattice.sites(rng, unsuitability, _ROAD_NETWORK_CELLS))
     for row, column in lattice.cells(towns).T:
         radius = np.clip(country.town_cells * rng.lognormal(0, 0.4), *_TOWN_RADIUS_CELLS)
         _build_town(rng, urban, row, column, radius)
@@ -37,11 +37,16 @@ def make_farmland(rng: np.random.Generator, country: Country, slope: Field) -> N
 
 
 def _roads(rng: np.random.Generator, lattice: Lattice, grade: Field, towns: Nodes, hubs: Nodes) -> NDArray[np.bool_]:
-    _, towards_hub = lattice.cheapest_paths(lattice.link_m * (1 + (grade / _EASY_GRADE) ** 2), hubs)
-    travellers = np.zeros(lattice.size)
-    travellers[towns] = 1
-    travellers[lattice.lowest_per_block(rng.random(lattice.size), _ROAD_END_BLOCK_CELLS)] = 1
-    roads = lattice.draw_links(towards_hub, upstream_sum(towards_hub, travellers) > 0)
+    """Main roads from the towns to a hub, then side roads from scattered places to the nearest main road."""
+    detours = np.exp(layered_noise(rng, lattice.shape, {2: 0.5})).reshape(-1, 1)
+    cost = lattice.link_m * detours * (1 + (grade / _EASY_GRADE) ** 2)
+    roads = np.zeros(lattice.map_shape, bool)
+    network = hubs
+    for origins in (towns, lattice.sites(rng, rng.random(lattice.size), _ROAD_END_BLOCK_CELLS)):
+        _, towards_network = lattice.cheapest_paths(cost, network)
+        travelled = upstream_sum(towards_network, np.bincount(origins, minlength=lattice.size)) > 0
+        roads |= lattice.draw_links(towards_network, travelled)
+        network = np.flatnonzero(travelled)
     roads[roads] = rng.random(np.count_nonzero(roads)) < _ROAD_SHOWN
     return roads
 

@@ -1,5 +1,7 @@
 """The coarse, gently warped lattice on which rivers and roads are routed."""
 
+import math
+
 import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage, sparse
@@ -10,9 +12,9 @@ from neuralca_gym.data.landscape import CELL_M
 
 Nodes = NDArray[np.integer]  # indices into the flattened lattice
 
-NODE_CELLS = 4
+NODE_CELLS = 3
 _MARGIN_CELLS = 12  # room for the warp, so that the lattice covers the whole map
-_WARP_CELLS = {5.0: 0.6, 18.0: 2.5}  # bends the lattice's eight directions out of sight
+_WARP_CELLS = {6.0: 0.45, 24.0: 2.5}  # bends the lattice's eight directions out of sight
 _STEPS = np.array([(down, across) for down in (-1, 0, 1) for across in (-1, 0, 1) if down or across])
 
 
@@ -39,13 +41,15 @@ class Lattice:
         total, parent, _ = dijkstra(graph, indices=roots, return_predecessors=True, min_only=True)
         return total.astype(np.float32), parent
 
-    def lowest_per_block(self, values: NDArray[np.floating], block_cells: int) -> Nodes:
-        """The node of least value in each block of a tiling by about `block_cells` a side: evenly spread sites."""
-        grid = values.reshape(self.shape)
-        index = np.arange(self.size).reshape(self.shape)
-        down, across = (max(1, round(length * NODE_CELLS / block_cells)) for length in self.shape)
+    def sites(self, rng: np.random.Generator, values: NDArray[np.floating], block_cells: int) -> Nodes:
+        """Well-spread nodes, one per `block_cells` squared and at least one, each the least in value of its block."""
+        margin = _MARGIN_CELLS // NODE_CELLS + 1
+        index = np.arange(self.size).reshape(self.shape)[margin:-margin, margin:-margin]
+        down, across = (math.ceil(length / block_cells) for length in self.map_shape)
         blocks = (block for band in np.array_split(index, down) for block in np.array_split(band, across, axis=1))
-        return np.array([block.flat[grid.flat[block].argmin()] for block in blocks])
+        best = [block.flat[values[block].argmin()] for block in blocks]
+        # Whole blocks are smaller than asked for, so some go without: the density must not depend on the shape.
+        return rng.choice(best, max(1, round(math.prod(self.map_shape) / block_cells**2)), replace=False)
 
     def to_map(self, values: NDArray[np.floating]) -> Field:
         """Interpolate node values to every cell."""
@@ -78,7 +82,7 @@ class Lattice:
         return drawn
 
 
-def upstream_sum(parent: Nodes, amount: NDArray[np.floating]) -> NDArray[np.floating]:
+def upstream_sum(parent: Nodes, amount: NDArray[np.number]) -> NDArray[np.floating]:
     """Each node's own amount plus that of every node whose path to a root passes through it."""
     beyond_roots = parent.size
     ancestor = np.append(np.where(parent < 0, beyond_roots, parent), beyond_roots).astype(np.intp)

@@ -11,9 +11,10 @@ from neuralca_gym.data.generator.lattice import Lattice, Nodes, upstream_sum
 from neuralca_gym.data.generator.noise import Field, layered_noise
 
 _BASIN_CELLS = 340  # side of the area that drains to one lake
-_CONCAVITY = 0.42  # a channel's gradient falls as its catchment to this power (Flint's law)
-_PLAIN_UPLIFT = 0.07  # against 1 in the uplands
-_RIVER_NODES = 900  # the catchment that keeps open water flowing
+_HILLSIDE_NODES = 10  # the catchment at which a hillside turns into a channel
+_CONCAVITY = 0.55  # a channel's gradient falls as its catchment to this power (Flint's law)
+_PLAIN_UPLIFT = 0.09  # against 1 in the uplands
+_RIVER_NODES = 2500  # the catchment that keeps open water flowing
 _RIVER_SHOWN = 0.6  # trees hide the rest of a river from a 30 m map
 _LAKE_DEPTH_M = (0.5, 4.0)
 
@@ -26,9 +27,9 @@ class Terrain:
 
 
 def make_terrain(rng: np.random.Generator, lattice: Lattice, country: Country) -> Terrain:
-    uplift = layered_noise(rng, lattice.shape, {32: 0.9, 10: 0.4}).ravel()
-    outlets = lattice.lowest_per_block(uplift, _BASIN_CELLS)
-    upland = np.clip((uplift - country.lowland) / 0.9, _PLAIN_UPLIFT, 1) * (1 + 0.12 * uplift)
+    uplift = layered_noise(rng, lattice.shape, {30: 0.85, 11: 0.5}).ravel()
+    outlets = lattice.sites(rng, uplift, _BASIN_CELLS)
+    upland = np.clip((uplift - country.lowland) / 1.0, _PLAIN_UPLIFT, 1) * np.exp(0.15 * uplift)
     hillside = country.steepness * rng.uniform(0.85, 1.15) * upland
     node_height, downstream, catchment = _erode(rng, lattice, hillside, outlets)
 
@@ -40,7 +41,7 @@ def make_terrain(rng: np.random.Generator, lattice: Lattice, country: Country) -
 
     # Gullies and knolls too small for the lattice. They fade out on plains.
     relief = ndimage.maximum_filter(height, 5) - height
-    height += relief * layered_noise(rng, lattice.map_shape, {2.5: 0.12})
+    height += relief * layered_noise(rng, lattice.map_shape, {2.5: 0.09})
     return Terrain(np.maximum(height, lake_level) + country.base_m * rng.uniform(0.6, 1.4), water, node_height)
 
 
@@ -52,11 +53,12 @@ def _erode(
     Height is the least climb from an outlet, so no divide is a cliff. Channels that gather more water climb more
     gently, and so capture more of their neighbours on the next pass.
     """
-    hardness = np.exp(layered_noise(rng, lattice.shape, {1: 0.8, 4: 0.6})).ravel()
+    hardness = np.exp(layered_noise(rng, lattice.shape, {1: 0.5, 7: 0.8})).ravel()
     gradient = hillside * hardness
+    walls = hillside * hardness**0.2  # hard rock also stands in steeper walls
     for _ in range(2):
         _, downstream = lattice.cheapest_paths(gradient[lattice.neighbours] * lattice.link_m, outlets)
         catchment = upstream_sum(downstream, np.ones(lattice.size))
-        gradient = (1.6 * hillside * catchment**-_CONCAVITY).astype(np.float32)
+        gradient = (walls * (1 + catchment / _HILLSIDE_NODES) ** -_CONCAVITY).astype(np.float32)
     height, downstream = lattice.cheapest_paths(gradient[lattice.neighbours] * lattice.link_m, outlets)
     return height, downstream, upstream_sum(downstream, np.ones(lattice.size))

@@ -10,7 +10,7 @@ from neuralca_gym.data.generator.noise import Field, layered_noise
 
 _RANKS = 256
 _MIX_SPREAD = 0.35  # standard deviation of the log of each fuel's share, from seed to seed
-_WOODED = {"GR": 0.1, "GS": 0.4, "SH": 0.1, "TU": 1.0, "TL": 1.0}  # share of each family's cells under trees
+_WOODED = {"GR": 0.1, "SH": 0.1, "TU": 1.0, "TL": 1.0}  # share of each family's cells under trees
 _DENSITY_CLASSES = np.array([1, 3, 4, 5, 6, 8, 9, 11, 12, 16, 17, 22, 24, 30, 34, 45], np.float32)
 _BROADLEAF_LITTER = (182, 184)  # LANDFIRE gives hardwood crowns a bulk density of 1, as they carry no crown fire
 
@@ -20,26 +20,28 @@ def make_fuel(
 ) -> NDArray[np.int16]:
     """Moisture picks the belt of vegetation, and a second field picks the fuel model within it."""
     shape = elevation.shape
-    moisture = layered_noise(rng, shape, {60: 0.6, 12: 0.5, 3: 0.5, 1: country.speckle})
+    moisture = layered_noise(rng, shape, {60: country.zoning, 12: 0.5, 3: 0.5, 1: country.speckle})
     moisture += 3.0 * np.cos(np.radians(aspect)) * np.sin(np.radians(slope))  # shaded north faces
     moisture += elevation / 300
     moisture += (ndimage.uniform_filter(elevation, 9) - elevation) / 30  # draws
-    variety = layered_noise(rng, shape, {40: 0.7, 8: 0.5, 2.5: 0.5, 1: country.speckle})
+    variety = layered_noise(rng, shape, {50: 0.9, 10: 0.45, 2.5: 0.3, 1: 0.2})
     return _fuel_table(rng, country)[_rank(moisture), _rank(variety)]
 
 
 def make_canopy(rng: np.random.Generator, country: Country, fuel: NDArray[np.int16]) -> tuple[Field, Field, Field]:
     """Cover (percent), height (m x 10) and bulk density (kg/m3 x 100), in LANDFIRE's classes; 0 without trees."""
+    wooded_share = _WOODED | {"GS": country.savanna}
     wooded_ranks = np.zeros(max(FUEL_NAMES) + 1, np.int16)
     for code, name in FUEL_NAMES.items():
-        wooded_ranks[code] = _RANKS * _WOODED.get(name[:2], 0)
+        wooded_ranks[code] = _RANKS * wooded_share.get(name[:2], 0)
     stocking = layered_noise(rng, fuel.shape, {14: 0.7, 2: 0.7})
     wooded = _RANKS - 1 - _rank(stocking) < wooded_ranks[fuel]
-    stocking[wooded_ranks[fuel] < _RANKS] -= 2.2  # trees over grass and shrubs stand far apart
+    stocking[wooded_ranks[fuel] < _RANKS] -= 1.8  # trees over grass and shrubs stand far apart
 
     cover = _classes(country.canopy_cover + 11 * stocking, 15, 85, 10)
     height = _classes(country.canopy_height + 30 * stocking + layered_noise(rng, fuel.shape, {3: 50}), 30, 430, 40)
-    density_by_cover = _DENSITY_CLASSES[np.searchsorted(_DENSITY_CLASSES, 0.0035 * np.arange(101) ** 2 + 1.5)]
+    unclassed = country.canopy_bulk_density * (np.arange(101) / 50) ** 1.5
+    density_by_cover = _DENSITY_CLASSES[np.abs(unclassed[:, None] - _DENSITY_CLASSES).argmin(axis=1)]
     density = density_by_cover[cover.astype(np.uint8)]
     density[np.isin(fuel, _BROADLEAF_LITTER)] = 1
     for layer in (cover, height, density):

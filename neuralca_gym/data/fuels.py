@@ -1,10 +1,9 @@
 """The Scott and Burgan fuel models (FBFM40), under LANDFIRE's numeric codes."""
 
-URBAN = 91
+from neuralca_gym.data.landscape import BARREN, URBAN, WATER
+
 SNOW = 92
 AGRICULTURE = 93
-WATER = 98
-BARREN = 99
 
 _NON_BURNABLE_CODES = (URBAN, SNOW, AGRICULTURE, WATER, BARREN)
 

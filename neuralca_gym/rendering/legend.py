@@ -1,5 +1,6 @@
 """The key under the map: the scale bar, the fire and the work on it, and the fuel."""
 
+import math
 from collections.abc import Collection
 
 import numpy as np
@@ -10,7 +11,7 @@ from neuralca_gym.rendering.palette import Canvas
 from neuralca_gym.rendering.symbols import HOUSE_PX, TREATMENTS, Homes, draw_perimeter, draw_treatments
 
 ROW_PX = 20
-LAYER_ROWS, LAYER_COLUMNS = 3, 4
+LAYER_COLUMNS = 4
 SWATCH_SHAPE = (HOUSE_PX, 20)
 FUEL_SWATCH_PX = 12
 
@@ -38,10 +39,11 @@ FUEL_LABELS = {
     palette.NO_FUEL: "No fuel",
     palette.UNKNOWN_FUEL: "Fuel unknown",
 }
+KEY_PX = (math.ceil(len(LAYER_LABELS) / LAYER_COLUMNS) + 1) * ROW_PX  # room for every layer and a row of fuels
 
 
-def draw_layer_key(area: Canvas, layers: Collection[str]) -> None:
-    """List the `layers`, named as in LAYER_LABELS, on an area of LAYER_ROWS rows."""
+def draw_key(area: Canvas, layers: Collection[str], fuel_colours: Collection[int]) -> None:
+    """List the `layers`, named as in LAYER_LABELS, and under them the fuel families."""
     column_px = area.shape[1] // LAYER_COLUMNS
     height, width = SWATCH_SHAPE
     for place, layer in enumerate(name for name in LAYER_LABELS if name in layers):
@@ -49,10 +51,10 @@ def draw_layer_key(area: Canvas, layers: Collection[str]) -> None:
         entry = area[row * ROW_PX :, column * column_px :][:ROW_PX, :column_px]
         _draw_swatch(entry[(ROW_PX - height) // 2 :][:height, :width], layer)
         write(entry[:, width + 5 :], LAYER_LABELS[layer], 13)
+    _draw_fuel_row(area[math.ceil(len(layers) / LAYER_COLUMNS) * ROW_PX :][:ROW_PX], fuel_colours)
 
 
-def draw_fuel_key(area: Canvas, colours: Collection[int]) -> None:
-    """List the fuel families with these `colours` in one row."""
+def _draw_fuel_row(area: Canvas, colours: Collection[int]) -> None:
     labels = {colour: label for colour, label in FUEL_LABELS.items() if colour in colours}
     for size in (12, 11, 10, 9, 8):
         widths = [FUEL_SWATCH_PX + text_width(label, size) + size for label in labels.values()]

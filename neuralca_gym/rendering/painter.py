@@ -34,6 +34,7 @@ class Painter:
         self._shade = hillshade(landscape, self._map_shape)
         fuel = fuel_colours(landscape, self._map_shape)
         self._ground = fuel + self._shade
+        self._fuel_colours = set(np.unique(fuel).tolist())
         self._homes = None
         if values is not None and (at_risk := self._on_grid("values", values) > 0).any():
             self._homes = Homes(at_risk, self._map_shape)
@@ -41,19 +42,17 @@ class Painter:
         map_top = MARGIN_PX + HEADER_PX
         scale_top = map_top + height
         key_top = scale_top + legend.ROW_PX + 2
-        fuel_top = key_top + legend.LAYER_ROWS * legend.ROW_PX
-        page_height = _even(fuel_top + legend.ROW_PX + MARGIN_PX // 2)
+        page_height = _even(key_top + legend.KEY_PX + MARGIN_PX // 2)
         page_width = _even(max(width, SHORTEST_MAP_PX) + 2 * MARGIN_PX)
         map_left = (page_width - width) // 2
         inside = slice(MARGIN_PX, -MARGIN_PX)
         self.shape = (page_height, page_width, 3)
         self.map_area = np.s_[map_top:scale_top, map_left : map_left + width]
         self._header_area = np.s_[MARGIN_PX:map_top, inside]
-        self._key_area = np.s_[key_top:fuel_top, inside]
+        self._key_area = np.s_[key_top:, inside]
 
         self._page = np.full((page_height, page_width), palette.PAPER, np.uint8)
         legend.draw_scale_bar(self._page[scale_top:key_top, inside], CELL_M / self._px_per_cell)
-        legend.draw_fuel_key(self._page[fuel_top : fuel_top + legend.ROW_PX, inside], set(np.unique(fuel).tolist()))
         self._pages_with_key: dict[frozenset[str], Canvas] = {}
 
     def frame(self, scene: Scene) -> Frame:
@@ -74,11 +73,11 @@ class Painter:
         canvas = self._ground.copy()
         burn = resize(steps_reached(layers["p_fire"], palette.BURN_STEPS), self._map_shape)
         np.copyto(canvas, palette.FIRST_BURN + (burn - 1) * palette.SHADES + self._shade, where=burn > 0)
+        if self._homes:
+            self._homes.draw(canvas, layers.get("values_lost"))
         if "burning" in layers:
             flame = self._visible(steps_reached(layers["burning"], palette.FLAME_STEPS))
             np.copyto(canvas, palette.EMBERS - 1 + flame, where=flame > 0)
-        if self._homes:
-            self._homes.draw(canvas, layers.get("values_lost"))
         if "observed" in layers:
             draw_perimeter(canvas, resize(layers["observed"], self._map_shape))
         treated = np.zeros(self._grid, np.uint8)
@@ -97,7 +96,7 @@ class Painter:
         if layers not in self._pages_with_key:
             listed = layers | {"values"} if self._homes else layers - {"values_lost"}
             page = self._pages_with_key[layers] = self._page.copy()
-            legend.draw_layer_key(page[self._key_area], listed | {"possibly_burned"})
+            legend.draw_key(page[self._key_area], listed | {"possibly_burned"}, self._fuel_colours)
         return self._pages_with_key[layers]
 
     def _on_grid(self, name: str, layer: ArrayLike, dtype: type | None = None) -> NDArray:

@@ -58,7 +58,7 @@ HAND_LINE = _add((255, 255, 255))
 DOZER_LINE = _add((30, 100, 255))
 BREACHED = _add((208, 0, 40))
 
-OBSERVED = _add((255, 244, 60))
+OBSERVED = _add((250, 232, 20))
 HOME = _add((72, 40, 150))
 LOST_HOME = _add((226, 24, 24))
 

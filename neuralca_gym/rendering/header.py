@@ -2,6 +2,7 @@
 
 import math
 
+import numpy as np
 from PIL import Image, ImageDraw
 
 from neuralca_gym.rendering.lettering import greys, write
@@ -20,7 +21,7 @@ _ARROW = ((0.85, 0), (0.15, 0.42), (0.15, 0.13), (-0.8, 0.13), (-0.8, -0.13), (0
 
 def draw_header(area: Canvas, scene: Scene) -> None:
     if scene.wind is not None:
-        _draw_wind(area[:, -WIND_WIDTH_PX:], float(scene.wind[0]), float(scene.wind[1]))
+        _draw_wind(area[:, -WIND_WIDTH_PX:], float(np.mean(scene.wind[0])), float(np.mean(scene.wind[1])))
         area = area[:, :-WIND_WIDTH_PX]
     write(area[:TITLE_PX], scene.title, 21, bold=True)
     for number, line in enumerate(scene.caption.split("\n", 1)):

@@ -21,6 +21,6 @@ class Scene:
     breached: NDArray[np.bool_] | None = None  # lines that were overrun
     observed: NDArray[np.bool_] | None = None  # the observed burned area, drawn as its perimeter
     values_lost: NDArray[np.bool_] | None = None  # counts only where the painter has values
-    wind: tuple[float, float] | None = None  # m/s towards east and north
+    wind: tuple[float, float] | NDArray | None = None  # m/s towards east and north; (2, rows, columns) shows its mean
     title: str = ""  # one line
     caption: str = ""  # up to two lines

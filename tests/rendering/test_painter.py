@@ -231,3 +231,9 @@ def test_a_real_fire_keeps_its_share_of_the_map(shared):
 def test_importing_loads_no_heavy_library():
     check = "import sys, neuralca_gym.rendering; print({'jax', 'matplotlib', 'pygame'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", check], text=True).strip() == "set()"
+
+
+def test_a_wind_field_is_shown_as_its_mean():
+    painter = Painter(land())
+    field = np.stack([cells(np.s_[:16]) * 6.0, np.full((32, 32), -4.0)])
+    np.testing.assert_array_equal(painter.frame(scene(wind=field)), painter.frame(scene(wind=(3, -4))))

@@ -1,0 +1,1 @@
+"""Forecasts of a real fire, and their scores."""

@@ -1,7 +1,9 @@
 """An observed fire: its ground, its perimeters by date, and its wind."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from datetime import date
+from itertools import dropwhile, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +12,7 @@ from neuralca_gym.data.landscape import Landscape
 from neuralca_gym.data.rasters import Grid
 from neuralca_gym.data.wind import Wind
 from neuralca_gym.errors import InputError
+from neuralca_gym.limits import MAX_DAYS, check_limit
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,3 +41,15 @@ class Fire:
         landscape = self.landscape.crop(top, left, rows, columns)
         burned = self.burned[:, top : top + rows, left : left + columns]
         return replace(self, landscape=landscape, burned=burned, wind=replace(self.wind, fire_grid=Grid.of(landscape)))
+
+
+def cumulative(where: object, masks: Mapping[date, NDArray[np.bool_]]) -> tuple[tuple[date, ...], NDArray[np.bool_]]:
+    """Dates in order, and all that had burned by each. The fire starts on the first date with a burned cell."""
+    dates = tuple(dropwhile(lambda day: not masks[day].any(), sorted(masks)))
+    if not dates:
+        raise InputError(f"{where}: no cell is burned on any date, so there is no fire to start from.")
+    check_limit(f"{where}: days from {dates[0]} to {dates[-1]}", (dates[-1] - dates[0]).days, MAX_DAYS)
+    burned = np.stack([masks[day] for day in dates])
+    for earlier, later in pairwise(burned):
+        later |= earlier
+    return dates, burned

@@ -1,14 +1,45 @@
-"""From raw layers, with NaN where a value is missing, to a complete landscape."""
+"""From raw layers, with NaN where a value is missing, to a checked and complete landscape."""
 
 import numpy as np
 from numpy.typing import NDArray
 
-from neuralca_gym.data.landscape import BARREN, CANOPY_LAYERS, OPTIONAL_LAYERS, Landscape, slope_and_aspect
+from neuralca_gym.data.fuels import BARREN, FUEL_NAMES
+from neuralca_gym.data.landscape import CANOPY_LAYERS, Landscape, slope_and_aspect
 from neuralca_gym.data.rasters import Grid, fill_from_nearest
+from neuralca_gym.errors import InputError
 
 Layers = dict[str, NDArray[np.float32]]  # (rows, columns) each, by the names in LAYERS, in the folder's units
-LAYERS = ("elevation", "slope", "aspect", *OPTIONAL_LAYERS)
 UNKNOWN_FUEL = 0
+
+# Each layer's unit, and the least and the most that it can hold.
+LAYERS = {
+    "elevation": ("m", -500, 9000),
+    "slope": ("degrees", 0, 90),
+    "aspect": ("compass degrees", -1, 360),
+    "fuel_model": ("FBFM40 code", 0, max(FUEL_NAMES)),
+    "canopy_cover": ("percent", 0, 100),
+    "canopy_height": ("m x 10", 0, 1200),
+    "canopy_bulk_density": ("kg/m3 x 100", 0, 200),
+}
+
+
+def check_layer(where: object, name: str, values: NDArray[np.float32]) -> None:
+    """Refuse values that the layer cannot hold in the folder's units."""
+    unit, least, most = LAYERS[name]
+    known = values[~np.isnan(values)]
+    if not known.size and name in ("elevation", "fuel_model"):
+        raise InputError(f"{where}: the {name} layer holds only nodata. Download or export it again.")
+    if name == "fuel_model":
+        if (foreign := np.unique(known[~np.isin(known, [UNKNOWN_FUEL, *FUEL_NAMES])])).size:
+            raise InputError(
+                f"{where}: {', '.join(f'{code:g}' for code in foreign[:6])} are not FBFM40 fuel codes. "
+                "Use LANDFIRE's FBFM40 layer; `neuralca import` also converts the 13 Anderson models."
+            )
+    elif (outside := known[(known < least) | (known > most)]).size:
+        raise InputError(
+            f"{where}: {name} must be from {least} to {most} ({unit}), but holds {outside[0]:g}. "
+            "Check that it is the right layer in the right unit, and that its nodata value is declared."
+        )
 
 
 def complete_landscape(name: str, layers: Layers, grid: Grid) -> Landscape:
@@ -16,10 +47,24 @@ def complete_landscape(name: str, layers: Layers, grid: Grid) -> Landscape:
     unmapped = np.isnan(layers["elevation"])
     elevation = fill_from_nearest(layers["elevation"])
     filled = {key: np.nan_to_num(layers[key]) for key in CANOPY_LAYERS if key in layers}
-    for key, derived in zip(("slope", "aspect"), slope_and_aspect(elevation), strict=True):
-        filled[key] = np.where(np.isnan(layers[key]), derived, layers[key]) if key in layers else derived
+    terrain = {key: layers.get(key, np.full(grid.shape, np.nan, np.float32)) for key in ("slope", "aspect")}
+    if any(np.isnan(layer).any() for layer in terrain.values()):
+        derived = zip(terrain.items(), slope_and_aspect(elevation), strict=True)
+        terrain = {key: np.where(np.isnan(given), computed, given) for (key, given), computed in derived}
     fuel_model = None
-    if "fuel_model" in layers or unmapped.any():
-        codes = layers.get("fuel_model", UNKNOWN_FUEL)
-        fuel_model = np.where(unmapped | np.isnan(codes), BARREN, codes).astype(np.int16)
-    return Landscape(name, elevation, fuel_model=fuel_model, transform=grid.transform, crs=grid.crs, **filled)
+    if "fuel_model" in layers:
+        codes = layers["fuel_model"]
+        fuel_model = np.where(unmapped | ~(codes > UNKNOWN_FUEL), BARREN, codes).astype(np.int16)
+    elif unmapped.any():
+        fuel_model = np.where(unmapped, BARREN, UNKNOWN_FUEL).astype(np.int16)
+    return Landscape(
+        name, elevation, fuel_model=fuel_model, transform=grid.transform, crs=grid.crs, **terrain, **filled
+    )
+
+
+def raw_layers(landscape: Landscape) -> Layers:
+    """The layers from which `complete_landscape` makes this landscape again."""
+    layers = {name: layer.astype(np.float32) for name in LAYERS if (layer := getattr(landscape, name)) is not None}
+    if "fuel_model" in layers and (layers["fuel_model"] == UNKNOWN_FUEL).any():
+        layers["elevation"][layers.pop("fuel_model") == BARREN] = np.nan
+    return layers

@@ -1,5 +1,6 @@
 """Raster files and grids: opening with clear errors, reading with NaN for nodata, resampling and saving."""
 
+import math
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -14,7 +15,7 @@ from rasterio.enums import Resampling
 from rasterio.errors import NotGeoreferencedWarning, RasterioError
 from rasterio.io import DatasetReader
 from rasterio.transform import Affine
-from rasterio.warp import reproject
+from rasterio.warp import reproject, transform_bounds
 from rasterio.windows import Window
 from scipy import ndimage
 
@@ -26,6 +27,14 @@ NODATA = -9999
 # Missing values that agencies and GIS programs write without always declaring them.
 SENTINELS = (NODATA, -32768, -32767, 32767, 65535)
 _UNPLACED = CRS.from_wkt('LOCAL_CS["unplaced",UNIT["metre",1]]')  # GDAL resamples only within some CRS
+
+
+Bounds = tuple[float, float, float, float]
+
+
+def _corner_bounds(transform: Affine, box: Bounds) -> Bounds:
+    xs, ys = zip(*(transform * (x, y) for x in box[::2] for y in box[1::2]), strict=True)
+    return min(xs), min(ys), max(xs), max(ys)
 
 
 class Grid(NamedTuple):
@@ -49,9 +58,26 @@ class Grid(NamedTuple):
             and np.allclose(offset[:6], Affine.identity()[:6], rtol=0, atol=[1e-6, 1e-6, 0.01] * 2)
         )
 
+    def crop(self, top: int, left: int, rows: int, columns: int) -> "Grid":
+        return Grid((rows, columns), self.transform * Affine.translation(left, top), self.crs)
+
+    def bounds(self, crs: CRS | str | None = None) -> Bounds:
+        """West, south, east and north, in `crs` or in the grid's own."""
+        own = _corner_bounds(self.transform, (0, 0, self.shape[1], self.shape[0]))
+        return transform_bounds(self.crs, crs, *own) if crs and self.crs and crs != self.crs else own
+
+    def locate(self, other: "Grid") -> Bounds:
+        """The first column and row, and the last, that `other` spans on this grid; fractional, and maybe outside it."""
+        return _corner_bounds(~self.transform, other.bounds(self.crs))
+
     def __str__(self) -> str:
         size, left, top = self.transform.a, self.transform.c, self.transform.f
         return f"{self.shape[0]} x {self.shape[1]} cells of {size:g} from ({left:.7g}, {top:.7g}) in {self.crs_name}"
+
+    @property
+    def in_metres(self) -> bool:
+        """A grid with no CRS is taken to be."""
+        return self.crs is None or (not self.crs.is_geographic and self.crs.units_factor[1] == 1)
 
     @property
     def crs_name(self) -> str:
@@ -61,20 +87,18 @@ class Grid(NamedTuple):
 
 
 @contextmanager
-def open_raster(path: str | Path, driver: str | None = "GTiff") -> Iterator[DatasetReader]:
-    """Open a raster within the size limits. A failure, also while reading it, becomes an `InputError`.
+def open_raster(path: str | Path, driver: str = "GTiff", variable: str | None = None) -> Iterator[DatasetReader]:
+    """Open a raster, or one `variable` of a NetCDF file. A failure, also while reading, becomes an `InputError`.
 
     The driver is named because GDAL would otherwise obey a virtual raster that points at other files or at a server.
     """
     if not Path(path).is_file():
         raise InputError(f"{path}: no such file.")
+    address = f'NETCDF:"{Path(path).absolute()}":{variable}' if variable else Path(path).absolute()
     try:
         with warnings.catch_warnings(action="ignore", category=NotGeoreferencedWarning):
-            opened = rasterio.open(Path(path).absolute(), driver=driver)
+            opened = rasterio.open(address, driver=driver)
         with opened as source:
-            limits.check_limit(f"{path}: cells", source.height * source.width, limits.MAX_GRID_CELLS)
-            cells = source.count * source.height * source.width
-            limits.check_limit(f"{path}: cells in all bands", cells, limits.MAX_STACK_CELLS)
             yield source
     except RasterioError as error:
         raise InputError(
@@ -83,11 +107,43 @@ def open_raster(path: str | Path, driver: str | None = "GTiff") -> Iterator[Data
         ) from error
 
 
-def read_band(source: DatasetReader, band: int = 1, window: Window | None = None) -> NDArray[np.float32]:
-    """One band with its scale and offset applied, and NaN wherever a value is missing."""
-    values = source.read(band, window=window, masked=True, out_dtype=np.float32).filled(np.nan)
+def check_size(what: object, shape: tuple[int, ...], bands: int = 1) -> None:
+    """Refuse a grid, or a stack of `bands` of them, that is past the limits."""
+    limits.check_limit(f"{what}: cells", math.prod(shape), limits.MAX_GRID_CELLS)
+    limits.check_limit(f"{what}: cells times days", math.prod(shape) * bands, limits.MAX_STACK_CELLS)
+
+
+def missing_as_nan(values: NDArray[Any]) -> NDArray[np.float32]:
+    values = values.astype(np.float32)
     values[np.isin(values, SENTINELS) | (np.abs(values) > 1e30)] = np.nan
-    return values * np.float32(source.scales[band - 1]) + np.float32(source.offsets[band - 1])
+    return values
+
+
+def read_band(
+    source: DatasetReader, band: int = 1, window: Window | None = None, shape: tuple[int, int] | None = None
+) -> NDArray[np.float32]:
+    """One band with its scale and offset applied, and NaN wherever a value is missing."""
+    stored = source.read(band, window=window, out_shape=shape, masked=True)
+    scale, offset = source.scales[band - 1], source.offsets[band - 1]
+    with np.errstate(over="ignore"):  # the nodata of float64 rasters is past float32's range
+        return missing_as_nan((stored.astype(np.float32) * np.float32(scale) + np.float32(offset)).filled(np.nan))
+
+
+def read_part(source: DatasetReader, band: int, grid: Grid, target: Grid) -> tuple[NDArray[np.float32], Grid] | None:
+    """As much of a band on `grid` as `target` needs, with its own grid. None if the two do not overlap.
+
+    A far finer source is thinned to two or three cells for each of the target's, so that its size does not matter.
+    """
+    column_from, row_from, column_to, row_to = grid.locate(target)
+    if not (column_to > 0 and row_to > 0 and column_from < grid.shape[1] and row_from < grid.shape[0]):
+        return None
+    step = max(1, int(min((row_to - row_from) / target.shape[0], (column_to - column_from) / target.shape[1]) / 2))
+    top, left = max(0, math.floor(row_from) - 2), max(0, math.floor(column_from) - 2)
+    rows = min(grid.shape[0], math.ceil(row_to) + 2) - top
+    columns = min(grid.shape[1], math.ceil(column_to) + 2) - left
+    shape = (math.ceil(rows / step), math.ceil(columns / step))
+    transform = grid.crop(top, left, rows, columns).transform * Affine.scale(columns / shape[1], rows / shape[0])
+    return read_band(source, band, Window(left, top, columns, rows), shape), Grid(shape, transform, grid.crs)
 
 
 def resample(

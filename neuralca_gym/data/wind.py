@@ -9,7 +9,9 @@ from itertools import groupby
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from neuralca_gym.data.rasters import Grid, resample
+from neuralca_gym.data.rasters import Grid, fill_from_nearest, resample
+from neuralca_gym.errors import InputError
+from neuralca_gym.limits import MAX_WIND_MS
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,14 +25,15 @@ class Wind:
     fire_grid: Grid | None = None  # where `on` delivers rasters, if not on their own grid
 
     def on(self, day: date) -> NDArray[np.float32] | None:
-        """(u, v) as (2,) or (2, rows, columns). A day without wind takes the last known day's; None if there is none."""
+        """(u, v) as (2,) or (2, rows, columns). A day without wind takes the last known day's, or else is None."""
         index = bisect_right(self.dates, day) - 1
         if index < 0:
             return None
         vectors = np.nan_to_num(self.vectors[index])
         if self.grid is None or self.fire_grid is None:
             return vectors
-        return np.nan_to_num(resample(vectors, self.grid, self.fire_grid), copy=False)
+        parts = resample(vectors, self.grid, self.fire_grid)
+        return np.nan_to_num(np.stack([fill_from_nearest(part) for part in parts]), copy=False)
 
     def notes(self, days: Iterable[date]) -> list[str]:
         """Sentences that say which of `days` have no wind of their own, and what they get."""
@@ -57,3 +60,14 @@ def to_vectors(speed: ArrayLike, from_deg: ArrayLike) -> NDArray[np.float32]:
 def to_speed_and_bearing(u: float, v: float) -> tuple[float, float]:
     """The speed, and the compass bearing that the wind comes from."""
     return float(np.hypot(u, v)), float(np.degrees(np.arctan2(-u, -v)) % 360)
+
+
+def check_speed(where: object, speed: ArrayLike) -> None:
+    """Refuse speeds (m/s) that no wind has. NaN passes."""
+    speed = np.asarray(speed)
+    impossible = speed[(speed < 0) | (speed > MAX_WIND_MS)]
+    if impossible.size:
+        raise InputError(
+            f"{where}: a wind speed of {impossible[0]:g} m/s is not between 0 and {MAX_WIND_MS:g}. "
+            "Check the unit. If the value stands for a missing one, leave it empty or mark it as nodata."
+        )

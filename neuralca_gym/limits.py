@@ -8,6 +8,7 @@ MAX_STACK_CELLS = 1_000_000_000  # grid cells times days or observations
 MAX_BATCH_CELLS = 16_384 * 128 * 128  # grid cells times environments
 MAX_GROUND_BYTES = 8 * 2**30  # what a model precomputes for a landscape
 MAX_WEIGHTS_BYTES = 64 * 2**20
+MAX_TASK_FILE_BYTES = 2**20
 MAX_ARCHIVE_BYTES = 8 * 2**30  # unpacked
 MAX_ARCHIVE_FILES = 10_000
 MAX_WIND_MS = 60.0

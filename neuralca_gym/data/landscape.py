@@ -11,6 +11,7 @@ from rasterio.transform import Affine
 CELL_M = 30.0
 CELL_HA = CELL_M**2 / 10_000
 URBAN, WATER, BARREN = 91, 98, 99  # FBFM40 codes; nothing from 91 to 99 burns
+UNKNOWN_FUEL = 0  # where a layer exists only to mark the cells that cannot burn
 CANOPY_LAYERS = ("canopy_bulk_density", "canopy_cover", "canopy_height")
 OPTIONAL_LAYERS = ("fuel_model", *CANOPY_LAYERS)
 
@@ -36,7 +37,10 @@ class Landscape:
 
     @property
     def absent_layers(self) -> tuple[str, ...]:
-        return tuple(name for name in OPTIONAL_LAYERS if getattr(self, name) is None)
+        unknown_fuel = self.fuel_model is not None and bool((self.fuel_model == UNKNOWN_FUEL).any())
+        return tuple(
+            name for name in OPTIONAL_LAYERS if getattr(self, name) is None or (unknown_fuel and name == "fuel_model")
+        )
 
     @property
     def burnable(self) -> NDArray[np.bool_]:
@@ -55,7 +59,7 @@ class Landscape:
             for name, layer in layers.items()
             if isinstance(layer, np.ndarray)
         }
-        return replace(self, transform=self.transform * Affine.translation(left, top), **cut)  # type: ignore[arg-type]
+        return replace(self, transform=self.transform @ Affine.translation(left, top), **cut)  # type: ignore[arg-type]
 
 
 def can_burn(fuel_model: NDArray[np.integer]) -> NDArray[np.bool_]:

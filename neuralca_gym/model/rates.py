@@ -5,6 +5,7 @@ import math
 import jax
 import jax.numpy as jnp
 
+from neuralca_gym.model.compiler import stored
 from neuralca_gym.model.network import WIND_SCALE_MS, Ground, Maps
 
 # (row, column) offset from a cell to each neighbour
@@ -24,8 +25,7 @@ def at_neighbours(padded: jax.Array) -> list[jax.Array]:
 def _from_neighbours(field: jax.Array) -> list[jax.Array]:
     if field.ndim == 0:
         return [field] * len(NEIGHBOURS)
-    # The barrier has the field computed once, not once in each of the eight rates.
-    return at_neighbours(jax.lax.optimization_barrier(jnp.pad(field, 1)))
+    return at_neighbours(stored(jnp.pad(field, 1)))
 
 
 def spread_rates(maps: Maps, ground: Ground, wind: jax.Array) -> Rates:
@@ -33,10 +33,10 @@ def spread_rates(maps: Maps, ground: Ground, wind: jax.Array) -> Rates:
 
     With d the unit vector from n to x, V cos(t - t_wind) is wind . d and S cos(t - t_up) is upslope . d.
     """
-    wind = wind / WIND_SCALE_MS
+    wind = stored(wind / WIND_SCALE_MS)
     speed = jnp.sqrt(jnp.maximum(wind[0] ** 2 + wind[1] ** 2, 1e-20))
     gamma = jnp.minimum(MAX_FACTOR, maps.alpha_gamma * maps.fuel_factor) * ground.burnable
-    maps, gamma = jax.lax.optimization_barrier((maps, gamma))
+    maps, gamma = stored((maps, gamma))
     fields = (maps.fuel_factor, speed, wind[0], wind[1], ground.upslope[0], ground.upslope[1])
     rates = []
     for (row, column), *neighbour in zip(NEIGHBOURS, *map(_from_neighbours, fields), strict=True):

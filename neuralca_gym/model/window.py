@@ -5,15 +5,15 @@ keeps clear of the window's rim. If it does not, the caller runs that day again 
 """
 
 from collections.abc import Iterator
-from typing import TypeVar
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 from jax.typing import ArrayLike
 
+from neuralca_gym.model.compiler import Tree, stored
+
 Shape = tuple[int, int]
-Tree = TypeVar("Tree")
 
 SMALLEST_SIDE = 128
 GROWTH = 1.5  # each shape is compiled once, so there are few
@@ -51,9 +51,9 @@ def union(box: jax.Array, other: jax.Array) -> jax.Array:
     return jnp.stack([jnp.minimum(box[0], other[0]), jnp.maximum(box[1], other[1])])
 
 
-def place(box: jax.Array, shape: Shape, grid: Shape) -> jax.Array:
+def place(box: jax.Array, shape: Shape | jax.Array, grid: Shape) -> jax.Array:
     """The (row, column) origin that centres a window on the box, as far as the grid allows."""
-    return jnp.clip((box[0] + box[1] - np.array(shape)) // 2, 0, np.array(grid) - np.array(shape))
+    return jnp.clip((box[0] + box[1] - jnp.asarray(shape)) // 2, 0, np.array(grid) - jnp.asarray(shape))
 
 
 def holds(origin: jax.Array, shape: Shape, box: jax.Array, margin: int, grid: Shape) -> jax.Array:
@@ -69,7 +69,7 @@ def crop(tree: Tree, origin: jax.Array, shape: Shape) -> Tree:
         if jnp.ndim(field) < 2 or field.shape[-2:] == shape:
             return field
         leading = field.shape[:-2]
-        return jax.lax.dynamic_slice(field, (*(0 for _ in leading), origin[0], origin[1]), (*leading, *shape))
+        return stored(jax.lax.dynamic_slice(field, (*(0 for _ in leading), origin[0], origin[1]), (*leading, *shape)))
 
     return jax.tree.map(cut, tree)
 

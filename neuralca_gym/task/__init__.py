@@ -1,0 +1,1 @@
+"""The suppression task, in pure JAX. Every interface is a shell round `Task`."""

@@ -13,8 +13,8 @@ from neuralca_gym.errors import InputError
 class DiscreteOrders(gym.Wrapper, gym.utils.RecordConstructorArgs):
     """A Discrete action space for DQN: each step gives one resource its order, and the day runs after the last.
 
-    Every combination of orders stays possible. The observation gains "orders": for each resource, a one-hot of the order
-    given to it so far today, or zeros while it has none. Steps within a day have reward 0.
+    Every combination of orders stays possible. The observation gains "orders": for each resource, a one-hot of
+    today's order, or zeros while it has none. Steps within a day have reward 0.
     """
 
     def __init__(self, env: gym.Env) -> None:

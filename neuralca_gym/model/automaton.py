@@ -6,6 +6,7 @@ import jax
 import jax.numpy as jnp
 from jax.typing import ArrayLike
 
+from neuralca_gym.model.compiler import stored
 from neuralca_gym.model.rates import Rates, hazard
 from neuralca_gym.model.settings import Settings
 
@@ -39,14 +40,14 @@ def advance(
     """
     rates = tuple(rate * dryness for rate in rates)
     cutoff = settings.hazard_cutoff * jnp.asarray(dryness)
-    p_continue = settings.p_continue ** jnp.asarray(dryness)
+    # A row rather than a number: XLA does not vectorise an update in place that reads a scalar.
+    p_continue = stored(settings.p_continue ** jnp.asarray(dryness) * jnp.ones((1, fire.burning.shape[1])))
 
     @jax.checkpoint  # a gradient then stores two grids a micro-step
     def micro_step(state: tuple[jax.Array, jax.Array], _: None) -> tuple[tuple[jax.Array, jax.Array], None]:
         unburned, padded = state
         pressure = hazard(rates, jax.lax.stop_gradient(padded) if local_gradient else padded)
-        # Without the barrier, XLA computes the hazard twice, once for each state.
-        left = jax.lax.optimization_barrier(unburned * jnp.where(pressure < cutoff, 1, jnp.exp(-pressure)))
+        left = unburned * jnp.where(pressure < cutoff, 1, jnp.exp(-pressure))
         burning = padded[1:-1, 1:-1] * p_continue + (unburned - left)
         return (left, jax.lax.dynamic_update_slice(padded, burning, (1, 1))), None
 

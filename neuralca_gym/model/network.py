@@ -4,7 +4,7 @@ Three parallel convolutions, ReLU and a 1x1 convolution give six maps. The first
 a part from terrain and fuel and a part from the wind.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import flax.linen as nn
 import jax
@@ -40,6 +40,25 @@ class Ground(NamedTuple):
     burnable: jax.Array  # (rows, columns) bool
 
 
+@jax.custom_jvp
+def softplus(logits: jax.Array) -> jax.Array:
+    """Within 1e-5 of `jax.nn.softplus`, in proportion, without its slow log1p."""
+    small = jnp.exp(-abs(logits))
+    return jnp.maximum(logits, 0) + jnp.where(
+        small < 0.02, small * (1 - small * (1 / 2 - small / 3)), jnp.log(1 + small)
+    )
+
+
+softplus.defjvps(lambda tangent, _, logits: tangent * nn.sigmoid(logits))
+
+
+def _convolve(inputs: jax.Array, kernel: jax.Array, *args: Any, **kwargs: Any) -> jax.Array:
+    """XLA convolves 16 channels three times as fast as 11 on a CPU, so the rest are filled with zeros."""
+    spare = (0, -inputs.shape[-1] % 16)
+    inputs, kernel = jnp.pad(inputs, [(0, 0)] * 3 + [spare]), jnp.pad(kernel, [(0, 0), (0, 0), spare, (0, 0)])
+    return jax.lax.conv_general_dilated(inputs, kernel, *args, **kwargs)
+
+
 class Network(nn.Module):
     settings: Settings
 
@@ -47,7 +66,10 @@ class Network(nn.Module):
         windy = self.settings.wind_channels
         hidden = (len(KERNELS), BRANCH_CHANNELS)
         self.embedding = nn.Embed(FUEL_ROWS, EMBEDDING_SIZE, embedding_init=nn.initializers.normal(0.1))
-        self.branch = [nn.Conv(BRANCH_CHANNELS, (size, size), padding="VALID", precision=EXACT) for size in KERNELS]
+        self.branch = [
+            nn.Conv(BRANCH_CHANNELS, (size, size), padding="VALID", precision=EXACT, conv_general_dilated=_convolve)
+            for size in KERNELS
+        ]
         self.wind_kernels = [
             self.param(f"wind_{index}", nn.initializers.lecun_normal(), (size, size, 2, windy))
             for index, size in enumerate(KERNELS if self.settings.wind_convolved else (1,) * len(KERNELS))
@@ -89,7 +111,7 @@ class Network(nn.Module):
         bias = (wind_absent * self.wind_absent)[:, None, None]
         hidden = nn.relu(ground.sums + (self._wind_sums(wind / WIND_SCALE_MS) + bias))
         logits = ground.logits + jnp.tensordot(kernel.T, hidden, 1, precision=EXACT)
-        return Maps(nn.sigmoid(logits[0]), *nn.softplus(logits[1:]))
+        return Maps(nn.sigmoid(logits[0]), *softplus(logits[1:]))
 
     def _wind_sums(self, wind: jax.Array) -> jax.Array:
         if wind.ndim == 3 and self.settings.wind_convolved:

@@ -90,7 +90,7 @@ class HelicopterConfig(Section):
 
 class RewardConfig(Section):
     usd_per_ha: Amount = 2_000.0
-    usd_per_value: Amount = 10_000.0  # for each unit of the values raster; a settlement's cell is one unit
+    usd_per_value: Amount = 5_000.0  # for each unit of the values raster; a settlement's cell is one unit
     value_distance_m: Annotated[float, Field(ge=0, le=REACH * CELL_M)] = 90.0  # fire this near destroys a value
     cost_weight: Amount = 1.0
     scale_usd: Annotated[float, Field(ge=1e-3)] = 1e6  # the loss that gives a reward of -1
@@ -105,7 +105,7 @@ class Rules(Section):
 
     actions: Annotated[Literal["divisions", "segments"], Lowercase] = "divisions"
     relaxed: bool = False  # soft-edged "segments", which gradients pass through
-    horizon_days: Annotated[int, Field(ge=1, le=MAX_DAYS)] = 20
+    horizon_days: Annotated[int, Field(ge=1, le=MAX_DAYS)] = 30
     end_on_escape: bool = True
     indirect_cells: Annotated[int, Field(ge=2, le=REACH)] = 8  # how far ahead of the fire indirect line is built
     incident: IncidentConfig = IncidentConfig()

@@ -53,9 +53,9 @@ class DrawnOpening(struct.PyTreeNode):
         noise = chance.rate_field(episode.waves, frame.rows, frame.columns, rules.incident.rate_noise)
         return Weather.of(episode.weather[day, :2], episode.weather[day, 2]), noise
 
-    def expected(self, episode: Episode, day: jax.Array, frame: Frame) -> tuple[Weather, jax.Array]:
-        """The same, as far as an agent can know them."""
-        return Weather.of(episode.forecast[day, :2], episode.forecast[day, 2]), jnp.float32(1)
+    def expected(self, episode: Episode, day: jax.Array, frame: Frame) -> Weather:
+        """The weather as it was forecast."""
+        return Weather.of(episode.forecast[day, :2], episode.forecast[day, 2])
 
     def _choose_place(
         self, draws: jax.Array, start: Start, burnable: jax.Array, grid: Shape
@@ -96,9 +96,8 @@ class RecordedOpening(struct.PyTreeNode):
     fire: FireState
     weather: jax.Array  # (days + 1, 3) as in Episode, with the wind averaged over the fire
     wind_absent: jax.Array  # (days + 1,) bool
-    wind_fields: jax.Array | None  # (days + 1, 2, rows, columns), where the model needs more than the mean
+    wind_fields: jax.Array | None  # (days + 1, 2, rows, columns), where the wind is not uniform
     pace: jax.Array  # () or (rows, columns), a factor on each day's dryness
-    rate_factor: jax.Array  # () or (rows, columns)
     first_seen: jax.Array  # (rows, columns) index of the first observation in which a cell is burned
     observation: jax.Array  # (days + 1,) index of that morning's observation, or -1
     observed_cells: jax.Array  # (observations,) burned cells outside the first perimeter
@@ -109,23 +108,21 @@ class RecordedOpening(struct.PyTreeNode):
         return self.fire, Episode(key, jnp.zeros(2, jnp.int32), weather, weather, no_waves, recorded)
 
     def today(self, episode: Episode, day: jax.Array, frame: Frame, rules: Rules) -> tuple[Weather, jax.Array]:
-        weather, rate_factor = self._conditions(episode.weather[day], episode.recorded, day, frame)
+        weather = self._weather(episode.weather[day], episode.recorded, day, frame)
         if self.wind_fields is not None:
             field = jax.lax.dynamic_slice(self.wind_fields, (day, 0, *frame.origin), (1, 2, *frame.shape))[0]
             weather = weather._replace(wind=jnp.where(episode.recorded, field, weather.wind[:, None, None]))
-        return weather, rate_factor
+        return weather, jnp.float32(1)
 
-    def expected(self, episode: Episode, day: jax.Array, frame: Frame) -> tuple[Weather, jax.Array]:
-        return self._conditions(episode.forecast[day], episode.recorded, day, frame)
+    def expected(self, episode: Episode, day: jax.Array, frame: Frame) -> Weather:
+        return self._weather(episode.forecast[day], episode.recorded, day, frame)
 
-    def _conditions(
-        self, row: jax.Array, recorded: jax.Array, day: jax.Array, frame: Frame
-    ) -> tuple[Weather, jax.Array]:
-        pace, rate_factor = crop((self.pace, self.rate_factor), frame.origin, frame.shape)
-        return Weather(row[:2], recorded & self.wind_absent[day], row[2] * pace), rate_factor
+    def _weather(self, row: jax.Array, recorded: jax.Array, day: jax.Array, frame: Frame) -> Weather:
+        pace = crop(self.pace, frame.origin, frame.shape)
+        return Weather(row[:2], recorded & self.wind_absent[day], row[2] * pace)
 
     def iou(self, fire: FireState, day: jax.Array, frame: Frame) -> jax.Array:
-        """Against that day's observation, outside the first perimeter; -1 on a day with none. `fire` is in the frame."""
+        """Of a fire in the frame with that day's observation, outside the first perimeter; -1 if there is none."""
         index = self.observation[day]
         first_seen = crop(self.first_seen, frame.origin, frame.shape)
         predicted = (fire.p_fire > 0.5) & (first_seen > 0)

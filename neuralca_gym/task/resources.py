@@ -70,4 +70,4 @@ def line_hours(groups: NDArray[np.uint8], slope: NDArray[np.float32]) -> NDArray
     with np.errstate(divide="ignore"):
         hours = (CELL_M / CHAIN_M / chains_an_hour).astype(np.float32)
     slope_class = np.digitize(slope, np.degrees(np.arctan(np.array(SLOPE_CLASS_PERCENT) / 100)), right=True)
-    return hours[:, groups, slope_class]
+    return hours.reshape(3, -1).take(groups * hours.shape[2] + slope_class.astype(np.uint8), axis=1)

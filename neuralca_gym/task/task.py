@@ -105,13 +105,11 @@ class Task(struct.PyTreeNode):
 
     def observe(self, state: State, window: Shape | None = None) -> Observation:
         frame, site, state = self._cut(state, window)
-        weather, rate_factor = self.opening.expected(
-            state.episode, jnp.minimum(state.day, self.rules.horizon_days), frame
-        )
-        rates, pace = day_rates(self.model, site.ground, weather), weather.dryness * rate_factor
+        weather = self.opening.expected(state.episode, jnp.minimum(state.day, self.rules.horizon_days), frame)
+        rates = day_rates(self.model, site.ground, weather)
         return {
-            "map": draw_map(state.fire, state.works, site, sum(rates) * pace, frame),
-            "vector": describe(state, site, rates, pace, frame, self.rules, self.model.settings),
+            "map": draw_map(state.fire, state.works, site, sum(rates) * weather.dryness, frame),
+            "vector": describe(state, site, rates, weather.dryness, frame, self.rules, self.model.settings),
         }
 
     def outcome(self, state: State, window: Shape | None = None) -> Outcome:

@@ -1,0 +1,57 @@
+"""The agents that `neuralca evaluate` and `neuralca demo` take by name or by path."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import jax
+import numpy as np
+
+from neuralca_gym.adapters.runner import Mask, Runner
+from neuralca_gym.baselines.heuristic import heuristic
+from neuralca_gym.errors import InputError
+from neuralca_gym.task.actions import CHOICES, action_shape
+from neuralca_gym.task.observation import Observation
+
+# From a batch of observations, and which of its episodes still run, to a batch of actions
+Policy = Callable[[Observation, Mask], np.ndarray]
+
+
+class Agent(NamedTuple):
+    name: str
+    policy_for: Callable[[Runner, Sequence[int]], Policy]  # given the episodes that it will play, and their seeds
+    actions: str | None = None  # the action space that it needs, if it minds
+
+
+def _stand_by(runner: Runner, seeds: Sequence[int]) -> Policy:
+    return lambda observation, running: np.zeros((runner.count, *action_shape(runner.task.rules)))
+
+
+def _at_random(runner: Runner, seeds: Sequence[int]) -> Policy:
+    """Each episode has its own generator, so its actions do not depend on the batch that it runs in."""
+    generators, rules = [np.random.default_rng(seed) for seed in seeds], runner.task.rules
+
+    def draw(generator: np.random.Generator) -> np.ndarray:
+        shape = action_shape(rules)
+        return (
+            generator.integers(CHOICES, size=shape) if rules.actions == "divisions" else generator.uniform(-1, 1, shape)
+        )
+
+    return lambda observation, running: np.stack([draw(generator) for generator in generators])
+
+
+def _anchor_and_flank(runner: Runner, seeds: Sequence[int]) -> Policy:
+    decide = jax.vmap(lambda vector: heuristic(vector, runner.task.rules))
+    return lambda observation, running: np.asarray(decide(observation["vector"]))
+
+
+BASELINES = {
+    "none": Agent("none", _stand_by),
+    "random": Agent("random", _at_random),
+    "heuristic": Agent("heuristic", _anchor_and_flank, "divisions"),
+}
+
+
+def load_agent(name: str) -> Agent:
+    if name not in BASELINES:
+        raise InputError(f"Unknown agent {name!r}. Choose from {', '.join(BASELINES)}.")
+    return BASELINES[name]

@@ -4,12 +4,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from neuralca_gym.data.fuels import BARREN, FUEL_NAMES
-from neuralca_gym.data.landscape import CANOPY_LAYERS, Landscape, slope_and_aspect
+from neuralca_gym.data.landscape import CANOPY_LAYERS, UNKNOWN_FUEL, Landscape, slope_and_aspect
 from neuralca_gym.data.rasters import Grid, fill_from_nearest
 from neuralca_gym.errors import InputError
 
 Layers = dict[str, NDArray[np.float32]]  # (rows, columns) each, by the names in LAYERS, in the folder's units
-UNKNOWN_FUEL = 0
 
 # Each layer's unit, and the least and the most that it can hold.
 LAYERS = {
@@ -65,6 +64,6 @@ def complete_landscape(name: str, layers: Layers, grid: Grid) -> Landscape:
 def raw_layers(landscape: Landscape) -> Layers:
     """The layers from which `complete_landscape` makes this landscape again."""
     layers = {name: layer.astype(np.float32) for name in LAYERS if (layer := getattr(landscape, name)) is not None}
-    if "fuel_model" in layers and (layers["fuel_model"] == UNKNOWN_FUEL).any():
+    if "fuel_model" in layers and "fuel_model" in landscape.absent_layers:
         layers["elevation"][layers.pop("fuel_model") == BARREN] = np.nan
     return layers

@@ -32,8 +32,12 @@ _UNPLACED = CRS.from_wkt('LOCAL_CS["unplaced",UNIT["metre",1]]')  # GDAL resampl
 Bounds = tuple[float, float, float, float]
 
 
+def north_up(west: float, north: float, cell: float) -> Affine:
+    return Affine(cell, 0, west, 0, -cell, north)
+
+
 def _corner_bounds(transform: Affine, box: Bounds) -> Bounds:
-    xs, ys = zip(*(transform * (x, y) for x in box[::2] for y in box[1::2]), strict=True)
+    xs, ys = zip(*(transform @ (x, y) for x in box[::2] for y in box[1::2]), strict=True)
     return min(xs), min(ys), max(xs), max(ys)
 
 
@@ -51,7 +55,7 @@ class Grid(NamedTuple):
 
     def matches(self, other: "Grid") -> bool:
         """The same cells, to a hundredth of a cell at the origin."""
-        offset = ~self.transform * other.transform
+        offset = ~self.transform @ other.transform
         return (
             self.shape == other.shape
             and (self.crs is None or other.crs is None or self.crs == other.crs)
@@ -59,7 +63,7 @@ class Grid(NamedTuple):
         )
 
     def crop(self, top: int, left: int, rows: int, columns: int) -> "Grid":
-        return Grid((rows, columns), self.transform * Affine.translation(left, top), self.crs)
+        return Grid((rows, columns), self.transform @ Affine.translation(left, top), self.crs)
 
     def bounds(self, crs: CRS | str | None = None) -> Bounds:
         """West, south, east and north, in `crs` or in the grid's own."""
@@ -69,6 +73,15 @@ class Grid(NamedTuple):
     def locate(self, other: "Grid") -> Bounds:
         """The first column and row, and the last, that `other` spans on this grid; fractional, and maybe outside it."""
         return _corner_bounds(~self.transform, other.bounds(self.crs))
+
+    def meets(self, other: "Grid") -> bool:
+        column_from, row_from, column_to, row_to = self.locate(other)
+        return (
+            0 < column_to < math.inf
+            and 0 < row_to < math.inf
+            and column_from < self.shape[1]
+            and row_from < self.shape[0]
+        )
 
     def __str__(self) -> str:
         size, left, top = self.transform.a, self.transform.c, self.transform.f
@@ -134,15 +147,15 @@ def read_part(source: DatasetReader, band: int, grid: Grid, target: Grid) -> tup
 
     A far finer source is thinned to two or three cells for each of the target's, so that its size does not matter.
     """
-    column_from, row_from, column_to, row_to = grid.locate(target)
-    if not (column_to > 0 and row_to > 0 and column_from < grid.shape[1] and row_from < grid.shape[0]):
+    if not grid.meets(target):
         return None
+    column_from, row_from, column_to, row_to = grid.locate(target)
     step = max(1, int(min((row_to - row_from) / target.shape[0], (column_to - column_from) / target.shape[1]) / 2))
     top, left = max(0, math.floor(row_from) - 2), max(0, math.floor(column_from) - 2)
     rows = min(grid.shape[0], math.ceil(row_to) + 2) - top
     columns = min(grid.shape[1], math.ceil(column_to) + 2) - left
     shape = (math.ceil(rows / step), math.ceil(columns / step))
-    transform = grid.crop(top, left, rows, columns).transform * Affine.scale(columns / shape[1], rows / shape[0])
+    transform = grid.crop(top, left, rows, columns).transform @ Affine.scale(columns / shape[1], rows / shape[0])
     return read_band(source, band, Window(left, top, columns, rows), shape), Grid(shape, transform, grid.crs)
 
 
@@ -191,7 +204,7 @@ def write_raster(
         replacing(path) as partial,
         rasterio.open(partial.absolute(), "w", "GTiff", **layout, **place, **packing) as out,
     ):
-        out.write(bands)
         out.update_tags(**tags)
         for band, description in enumerate(descriptions, 1):
             out.set_band_description(band, description)
+        out.write(bands)

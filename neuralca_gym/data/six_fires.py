@@ -7,13 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from rasterio.crs import CRS
-from rasterio.transform import from_origin
 
 from neuralca_gym.data.dates import parse_days
 from neuralca_gym.data.fire import Fire, cumulative
 from neuralca_gym.data.landscape import CELL_M
 from neuralca_gym.data.layers import check_layer, complete_landscape
-from neuralca_gym.data.rasters import Grid, check_size, missing_as_nan
+from neuralca_gym.data.rasters import Grid, check_size, missing_as_nan, north_up
 from neuralca_gym.data.wind_files import daily_wind
 from neuralca_gym.errors import InputError, import_extra
 
@@ -55,7 +54,7 @@ def read_paper_fire(dataset: str | Path, name: str) -> Fire:
 def _read_group(where: str, name: str, group: Any) -> Fire:
     west, _, _, north = group.attrs["bounds_in_3310"]  # the other two fall short of the grid's edge
     shape = int(group.attrs["height"]), int(group.attrs["width"])
-    grid = Grid(shape, from_origin(west, north, CELL_M, CELL_M), CRS.from_epsg(3310))
+    grid = Grid(shape, north_up(west, north, CELL_M), CRS.from_epsg(3310))
 
     def read(dataset: Any) -> NDArray[np.float32]:
         if dataset.shape != shape:

@@ -10,7 +10,7 @@ from rasterio.io import DatasetReader
 
 from neuralca_gym import limits
 from neuralca_gym.data.dates import parse_days
-from neuralca_gym.data.rasters import Grid, check_size, open_raster, read_band, resample, write_raster
+from neuralca_gym.data.rasters import Grid, check_size, open_raster, read_band, write_raster
 from neuralca_gym.data.wind import Wind, check_speed, to_speed_and_bearing
 from neuralca_gym.data.wind_table import read_wind_table
 from neuralca_gym.errors import InputError
@@ -76,7 +76,7 @@ def _read_rasters(east: Path, north: Path, fire_grid: Grid) -> Wind:
         raise InputError(f"{east} and {north.name} must share a grid, but one has {grid} and the other {north_grid}.")
     if grid.crs and not fire_grid.crs and not grid.matches(fire_grid):
         raise InputError(f"{east} is in {grid.crs_name}, but elevation.tif has no CRS to place it by. Give it one.")
-    if np.isnan(resample(np.ones(grid.shape, np.float32), grid, fire_grid)).all():
+    if not grid.meets(fire_grid):
         raise InputError(f"{east} ({grid}) does not overlap the fire ({fire_grid}). Give wind for the fire's place.")
     return daily_wind(f"{east} and {north.name}", list(u), np.array([(u[day], v[day]) for day in u]), grid, fire_grid)
 

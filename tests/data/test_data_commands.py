@@ -1,0 +1,38 @@
+import pytest
+from data.made_files import square, write_geojson
+from PIL import Image
+
+from neuralca_gym.cli import main
+
+
+def run(*arguments):
+    with pytest.raises(SystemExit) as stop:
+        main(list(map(str, arguments)))
+    return stop.value.code
+
+
+def test_import_then_inspect(dem, tmp_path, out, capsys):
+    features = (square(5, 5, 10), {"date": "2020-08-01"}), (square(5, 5, 20), {"date": "2020-08-04"})
+    (tmp_path / "wind.csv").write_text("date,speed_kmh,from_deg\n2020-08-01,18,45\n")
+    inputs = "--landscape", dem, "--perimeters", write_geojson(tmp_path / "a.json", *features)
+    assert run("import", *inputs, "--wind", tmp_path / "wind.csv", "--out", out) == 0
+    assert run("inspect", out, "--out", tmp_path / "fire.png") == 0
+    printed = " ".join(capsys.readouterr().out.split())
+    assert "elevation m 100 to 835" in printed
+    assert "2 2020-08-04 36.0 27.0 5.0 m/s from 45" in printed
+    assert "No observation on 2020-08-02 to 2020-08-03" in printed
+    assert Image.open(tmp_path / "fire.png").width > 500
+
+
+def test_inspect_takes_a_landscape(folder, tmp_path, capsys):
+    (folder / "burned.tif").unlink()
+    assert run("inspect", folder, "--out", tmp_path) == 0
+    assert "40 x 50 cells of 30" in capsys.readouterr().out
+    assert (tmp_path / "fire_inspect.png").exists()
+
+
+def test_import_overwrites_nothing(dem, folder, capsys):
+    before = {path: path.read_bytes() for path in folder.iterdir()}
+    assert run("import", "--landscape", dem, "--out", folder) == 1
+    assert "already exists" in capsys.readouterr().err
+    assert {path: path.read_bytes() for path in folder.iterdir()} == before

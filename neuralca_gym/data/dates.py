@@ -28,7 +28,7 @@ class AmbiguousDateError(InputError):
 
 
 def parse_moments(texts: Sequence[str], where: object, order: DateOrder | None = None) -> list[Moment | None]:
-    """Read a column of dates; None for an empty one. If every time is a bare midnight, they are calendar days."""
+    """Read a column of dates; None for an empty one. If every time is midnight UTC, they are calendar days."""
     distinct = [text for text in dict.fromkeys(texts) if text.strip()]
     order = order or _order_of(distinct, where)
     parsed: dict[str, Moment] = {}
@@ -38,7 +38,7 @@ def parse_moments(texts: Sequence[str], where: object, order: DateOrder | None =
         except (ValueError, OverflowError) as error:
             raise InputError(f"{where}: {text[:40]!r} is not a date. Write dates as 2020-08-19.") from error
     times = {text: moment for text, moment in parsed.items() if isinstance(moment, datetime)}
-    if all(time.tzinfo is None and time.time() == datetime.min.time() for time in times.values()):
+    if all(not time.utcoffset() and time.time() == datetime.min.time() for time in times.values()):
         parsed |= {text: time.date() for text, time in times.items()}
     return [parsed.get(text) for text in texts]
 
@@ -83,6 +83,8 @@ def _order_of(texts: Sequence[str], where: object) -> DateOrder:
 def _parse(text: str, order: DateOrder) -> Moment:
     if re.fullmatch(r"\d+([.,]\d+)?(e\+?\d+)?", text, re.IGNORECASE):
         return _parse_number(float(text.replace(",", ".")))
+    if numbered := re.fullmatch(r"(\d{5}|\d{8})( \d\d?:.*)", text):
+        return _parse(f"{_parse_number(int(numbered[1])):%Y-%m-%d}{numbered[2]}", order)
     if re.fullmatch(r"\d{4}-\d\d-\d\d", text):
         return date.fromisoformat(text)
     if re.fullmatch(r"\d{4}-\d\d-\d\d[T ]([01]\d|2[0-3])(:\d\d)+(\.\d+)?(Z|[+-][\d:]+)?", text):

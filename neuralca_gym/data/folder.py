@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from rasterio.enums import Resampling
 
-from neuralca_gym.data.fetch import paper_dataset
+from neuralca_gym.data.fetch import cache_folder, paper_dataset
 from neuralca_gym.data.fire import Fire, cumulative
 from neuralca_gym.data.landscape import CELL_M, Landscape
 from neuralca_gym.data.layers import LAYERS, Layers, check_layer, complete_landscape, raw_layers
@@ -46,6 +46,8 @@ def read_landscape(path: str | Path) -> Landscape:
 def read_fire(path_or_name: str | Path) -> Fire:
     """A fire folder, or one of the paper's six fires by name, which is fetched on first use."""
     folder = Path(path_or_name).expanduser()
+    if not folder.exists() and str(path_or_name) in PAPER_CROPS:
+        folder = cache_folder() / "fires" / folder  # where a user's own copy may lie
     if not folder.exists():
         if str(path_or_name) not in PAPER_CROPS:
             raise InputError(f"{folder}: no such fire folder. The fires known by name are {', '.join(PAPER_CROPS)}.")

@@ -2,6 +2,7 @@
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import ndimage
 
 from neuralca_gym.data.fuels import BARREN, FUEL_NAMES
 from neuralca_gym.data.landscape import CANOPY_LAYERS, UNKNOWN_FUEL, Landscape, slope_and_aspect
@@ -44,7 +45,7 @@ def check_layer(where: object, name: str, values: NDArray[np.float32]) -> None:
 def complete_landscape(name: str, layers: Layers, grid: Grid) -> Landscape:
     """Fill every gap. Ground with no elevation, or with no code in a fuel layer, does not burn."""
     unmapped = np.isnan(layers["elevation"])
-    elevation = fill_from_nearest(layers["elevation"])
+    elevation = _fill_smoothly(layers["elevation"], unmapped) if unmapped.any() else layers["elevation"]
     filled = {key: np.nan_to_num(layers[key]) for key in CANOPY_LAYERS if key in layers}
     terrain = {key: layers.get(key, np.full(grid.shape, np.nan, np.float32)) for key in ("slope", "aspect")}
     if any(np.isnan(layer).any() for layer in terrain.values()):
@@ -67,3 +68,10 @@ def raw_layers(landscape: Landscape) -> Layers:
     if "fuel_model" in layers and "fuel_model" in landscape.absent_layers:
         layers["elevation"][layers.pop("fuel_model") == BARREN] = np.nan
     return layers
+
+
+def _fill_smoothly(elevation: NDArray[np.float32], unmapped: NDArray[np.bool_]) -> NDArray[np.float32]:
+    """The nearest height at a hole's rim, fading to a blur within, where nearest heights would draw ridges."""
+    nearest = fill_from_nearest(elevation)
+    depth = np.clip(2 * ndimage.uniform_filter(unmapped.astype(np.float32), 15) - 1, 0, 1) * unmapped
+    return nearest + depth * (ndimage.uniform_filter(nearest, 101) - nearest)

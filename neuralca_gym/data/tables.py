@@ -17,6 +17,7 @@ from neuralca_gym.limits import check_limit
 
 MAX_TABLE_BYTES = 128 * 2**20
 _HEADER_WITHIN_ROWS = 100
+_SUMMARIES = {"total", "totals", "sum", "average", "mean"}
 _MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none", "m", "mm", "-", "--"}
 
 
@@ -33,15 +34,15 @@ class Table:
         index = self.header.index(name)
         return [row[index] for row in self.rows]
 
-    def numbers(self, name: str, words: dict[str, float] | None = None) -> NDArray[np.float64]:
+    def numbers(self, name: str, words: dict[str, float] | None = None, unit: str = "°") -> NDArray[np.float64]:
         """A column of numbers, NaN where empty. `words` gives the values of any words allowed in it.
 
-        A comma is a decimal mark: no speed, bearing or coordinate in degrees has thousands to separate.
+        `unit` may follow a number. A comma is a decimal mark: no speed or angle has thousands to separate.
         """
         known = dict.fromkeys(_MISSING, math.nan) | (words or {})
         numbers = np.empty(len(self.rows))
         for index, text in enumerate(self.texts(name)):
-            tidy = text.lower().replace(",", ".").replace("\N{MINUS SIGN}", "-").rstrip("°")
+            tidy = text.lower().removesuffix(unit).replace(",", ".").replace("\N{MINUS SIGN}", "-")
             try:
                 numbers[index] = known[tidy] if tidy in known else float(tidy)
             except ValueError as error:
@@ -94,6 +95,8 @@ def _table(path: Path, header: list[str], numbered: list[tuple[int, list[str]]])
             continue  # files joined end to end repeat their header
         if not rows and not any(re.match(r"[-+]?\d|.*\d{4}", cell) for cell in row):  # a row of units
             names = [f"{name} {plain(unit)}".strip() for name, unit in zip(names, row, strict=True)]
+        elif plain(row[0]) in _SUMMARIES:
+            continue
         elif sum(map(bool, row)) > 1 or re.match(r"\d", "".join(row)):  # not a remark on a line of its own
             rows.append(row)
             lines.append(line)

@@ -42,10 +42,15 @@ def read_wind_table(path: Path, unit: str | None = None) -> WindTable:
     """`unit` is that of the speeds, for a header that does not give it."""
     table = read_table(path, _is_header, "a date, a wind speed and a direction, such as date,speed_ms,from_deg")
     for name in _matching(table.header, r"^(station|stid|station id)$"):
-        if len(stations := set(table.texts(name))) > 1:
+        if len(stations := set(map(plain, table.texts(name)))) > 1:
             raise InputError(f"{path}: holds {len(stations)} stations. Keep the rows of the one nearest the fire.")
     speed_heading, direction_heading = _column(table, _SPEED, "speed"), _column(table, _DIRECTION, "direction")
-    speeds = table.numbers(speed_heading, {"calm": 0}) * _metres_a_second(path, speed_heading, unit)
+    suffixes = (re.fullmatch(r"[\d.,]+\s*([a-z/]+)", text.lower()) for text in table.texts(speed_heading))
+    suffix = next((match[1] for match in suffixes if match and unit_in(match[1])), "")  # as in "12 mph"
+    speeds = table.numbers(speed_heading, {"calm": 0}, suffix)
+    speeds *= _metres_a_second(path, speed_heading, unit_in(suffix) or unit_in(speed_heading), unit)
+    if (height := re.search(r"(\d+) ?m\b(?! s)", speed_heading)) and height[1] != "10":
+        raise InputError(f"{path}: the column {speed_heading!r} is wind at {height[1]} m. Give it at 10 m or 20 feet.")
     bearings = table.numbers(direction_heading, _BEARINGS)
     if _matching([direction_heading], "to|towards?"):
         raise InputError(f"{path}: {direction_heading!r} must be where the wind comes from. Turn it by 180 degrees.")
@@ -86,6 +91,7 @@ def _is_header(names: list[str]) -> bool:
 def _column(table: Table, pattern: str, what: str) -> str:
     names = [name for name in _matching(table.header, pattern) if not _matching([name], _NOT_THE_MEAN)]
     names = [name for name in names if "cardinal" not in name] or names
+    names = [name for name in names if re.search(r"(?<!\d)10 ?m\b", name)] or names
     if len(names) != 1:
         raise InputError(
             f"{table.path}: exactly one column must give the mean wind {what}, but the candidates are {names}. "
@@ -94,8 +100,8 @@ def _column(table: Table, pattern: str, what: str) -> str:
     return names[0]
 
 
-def _metres_a_second(path: Path, heading: str, given: str | None) -> float:
-    written, chosen = unit_in(heading), unit_in(given) if given else None
+def _metres_a_second(path: Path, heading: str, written: str | None, given: str | None) -> float:
+    chosen = unit_in(given) if given else None
     if given and not chosen:
         raise InputError(f"--wind-unit {given!r} is not one of {', '.join(METRES_A_SECOND)}.")
     if written and chosen and written != chosen:

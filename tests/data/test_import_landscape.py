@@ -116,6 +116,15 @@ def test_slope_is_in_degrees_whatever_its_name_says(tmp_path, out, name, value):
     np.testing.assert_allclose(land.slope, 26.565, atol=0.01)
 
 
+@pytest.mark.parametrize(("height", "code"), [(-9999, -9999), (-99999, 255), (9999, 0), (-3.4e38, -1111)])
+def test_undeclared_nodata_is_not_blended_in(tmp_path, out, height, code):
+    bands = np.array([ramp(cell=60), np.full(SHAPE, 102)])
+    bands[0, 5, 5], bands[1, 9, 9] = height, code
+    land = imported(write_tif(tmp_path / "a.tif", bands, ["ELEV", "FBFM40"], cell=60), out)
+    assert (land.elevation.min(), land.elevation.max()) == (100, 1570)
+    assert (~land.burnable).sum() == 8
+
+
 def test_elevation_in_feet(tmp_path, out):
     path = stack(tmp_path / "a.tif", ELEV=ramp() / 0.3048, SLPD=26.565)
     with pytest.raises(InputError, match="--elevation-unit"):

@@ -56,12 +56,18 @@ def test_the_thomas_fire_among_two_years_of_detections(shared, samples, out):
 
 
 def test_a_detection_covers_its_pixel_on_its_local_day(dem, tmp_path, out):
-    rows = [(*lonlat(10, 10), "0130", "n"), (*lonlat(30, 30), "930", "h"), (*lonlat(10, 40), "2100", "l")]
+    rows = [(*lonlat(10, 10), "0130", "n"), (*lonlat(32, 40), "930", "h"), (*lonlat(10, 40), "2100", "l")]
     lines = [f"{y},{x},0.42,0.36,2020-08-02,{time},{confidence}" for x, y, time, confidence in rows]
     (tmp_path / "firms.csv").write_text(
         "\n".join(["latitude,longitude,scan,track,acq_date,acq_time,confidence", *lines])
     )
     assert growth(dem, tmp_path / "firms.csv", out) == {"2020-08-01": 14 * 12, "2020-08-02": 2 * 14 * 12}
+
+
+def test_the_gap_between_neighbouring_detections_is_burned(dem, tmp_path, out):
+    lines = [f"{y},{x},0.42,0.36,2020-08-02" for x, y in (lonlat(20, 10), lonlat(20, 30))]
+    (tmp_path / "firms.csv").write_text("\n".join(["latitude,longitude,scan,track,acq_date", *lines]))
+    assert growth(dem, tmp_path / "firms.csv", out) == {"2020-08-02": (20 + 14) * 12}
 
 
 @pytest.mark.parametrize(
@@ -72,6 +78,8 @@ def test_a_detection_covers_its_pixel_on_its_local_day(dem, tmp_path, out):
         ("flown", "2020-08-02T03:00:00", "2020-08-13T23:30:00"),
         ("time", "2020-08-01T23:30:00-07:00", "2020-08-13T00:30:00-07:00"),
         ("poly_PolygonDateTime", 1596337200000, 1597361400000),
+        ("date", "2020-08-01", "2020-08-13T23:30:00"),
+        ("date", "2020/08/01 00:00:00+00", "2020/08/13 00:00:00+00"),
         ("epoch", 1596337200, 1597361400),
         ("CreateDate", 20200801, 20200813),
     ],
@@ -139,6 +147,14 @@ def test_a_file_a_day_and_a_margin(dem, tmp_path, out):
             "Oak, Pine",
             {"incident": "PINE"},
             [(3, 9)],
+        ),
+        ({"name": "Oak 2020-08-02"}, {"name": "Pine 2020-08-03"}, "oak, pine", {"incident": "Oak"}, [(2, 4)]),
+        (
+            {"date": "2020-08-02", "fire_id": 7},
+            {"date": "unknown", "fire_id": 8},
+            "7, 8",
+            {"incident": "all"},
+            [(2, 4)],
         ),
         ({"date": "2010-08-02"}, {"date": "2020-08-03"}, "--start", {"start": "2020-01-01"}, [(3, 9)]),
     ],

@@ -93,6 +93,12 @@ def test_a_named_fire_is_fetched_once(served):
     assert read_fire("Buck_2017").name == "Buck_2017"
 
 
+def test_a_named_fire_already_in_the_cache_needs_no_download(served, dataset, tmp_path):
+    import_six_fires(dataset, tmp_path / "cache/fires")
+    served.clear()
+    assert read_fire("Pier_2017").burned.shape == (3, 6, 8)
+
+
 def test_the_command_fills_the_cache(served, tmp_path):
     with pytest.raises(SystemExit, match="0"):
         main(["fetch"])

@@ -25,7 +25,7 @@ def command(
     elevation_unit: Annotated[str | None, Option(metavar="m|ft", help="The unit of the elevation.")] = None,
     margin_km: Annotated[float | None, Option(help="Keep only this much landscape around the fire.")] = None,
     ignition: Annotated[str | None, Option(metavar="LAT,LON", help="Where the fire starts, on --date.")] = None,
-    incident: Annotated[str | None, Option(help="The name or id of one incident among several.")] = None,
+    incident: Annotated[str | None, Option(help="The name or id of one incident among several, or all.")] = None,
     perimeters_crs: Annotated[str | None, Option(help="The CRS of the perimeters, if missing or wrong.")] = None,
     date: Annotated[str | None, Option(help="The day of an ignition, a lone perimeter or undated ones.")] = None,
     date_field: Annotated[str | None, Option(help="The field that dates the perimeters.")] = None,

@@ -4,8 +4,10 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import ndimage
 
 from neuralca_gym.data.importers.features import Features, shapely
+from neuralca_gym.data.landscape import CELL_M
 
 _VIIRS_PIXEL_KM = 0.375
 _LOW_CONFIDENCE_PERCENT = 30  # MODIS gives a percentage, where VIIRS gives l, n or h
@@ -36,6 +38,13 @@ def footprints(features: Features) -> NDArray[Any]:
         500 * np.array([_kilometres(t) for t in features.fields.get(n, blank)]) for n in ("scan", "track")
     )
     return shapely.box(x - half_x, y - half_y, x + half_x, y + half_y)
+
+
+def close_gaps(burned: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """Fill the slivers between neighbouring pixels, up to one VIIRS pixel wide, without moving the outer edge."""
+    width = round(_VIIRS_PIXEL_KM * 1000 / CELL_M) | 1
+    padded = np.pad(burned, width)
+    return ndimage.minimum_filter(ndimage.maximum_filter(padded, width), width)[width:-width, width:-width]
 
 
 def _kilometres(text: str) -> float:

@@ -84,7 +84,7 @@ def _written_day(moment: Moment | None) -> date | None:
 
 def _with_clock(features: Features, name: str) -> list[str]:
     """The field's values, joined to those of its time field if it has one: acq_date has acq_time, as HHMM."""
-    days = list(features.fields[name])
+    days = [text if re.search("[1-8]", text) else "" for text in features.fields[name]]  # not "unknown", 0 or -9999
     clocks = features.fields.get(name.replace("date", "time")) if "date" in name else None
     if clocks is None or not all(re.fullmatch(r"\d{0,4}|\d\d?:\d\d(:\d\d)?( ?[AP]M)?", text) for text in clocks):
         return days

@@ -13,10 +13,13 @@ from rasterio.warp import transform
 from neuralca_gym.data.importers.placement import LONLAT
 from neuralca_gym.data.tables import plain, read_table
 from neuralca_gym.errors import InputError, import_extra
+from neuralca_gym.limits import check_limit
 
 pyogrio, shapely = import_extra("pyogrio", "gis"), import_extra("shapely", "gis")
 
 SUFFIXES = (".geojson", ".json", ".shp", ".gpkg", ".kml", ".fgb", ".csv")
+MAX_VECTOR_BYTES = 2 * 2**30
+_READING = {"force_2d": True, "datetime_as_string": True, "DATE_AS_STRING": "YES"}  # dates as they were written
 _LATITUDES, _LONGITUDES = ("latitude", "lat"), ("longitude", "lon", "long", "lng")
 
 
@@ -45,8 +48,8 @@ def read_features(path: Path, crs: CRS | None) -> list[Features]:
             and not (west >= -360 and east <= 360 and south >= -90 and north <= 90)
         ):
             raise InputError(
-                f"{path}: ({west:g}, {south:g}) is not a longitude and a latitude. "
-                "Check their order, or give the file's CRS with --perimeters-crs."
+                f"{path}: x from {west:g} to {east:g} and y from {south:g} to {north:g} are not degrees. "
+                "Check that longitude comes first, or give the file's CRS with --perimeters-crs."
             )
     return layers
 
@@ -66,13 +69,14 @@ def repaired(shapes: NDArray[Any]) -> NDArray[Any]:
 
 
 def _read_layers(path: Path) -> list[Features]:
+    check_limit(f"{path}: bytes", path.stat().st_size, MAX_VECTOR_BYTES)
     layers = []
     try:
         with warnings.catch_warnings(action="ignore"):  # of ring order, repeated ids and the like, which do not matter
             for name, geometry_type in pyogrio.list_layers(path.absolute()):
                 if geometry_type is None:
                     continue
-                about, _, wkb, columns = pyogrio.raw.read(path.absolute(), name, force_2d=True, datetime_as_string=True)
+                about, _, wkb, columns = pyogrio.raw.read(path.absolute(), name, **_READING)
                 fields = {plain(field): _texts(column) for field, column in zip(about["fields"], columns, strict=True)}
                 crs = CRS.from_user_input(about["crs"]) if about["crs"] else None
                 layers.append(Features(path, name, shapely.from_wkb(wkb, on_invalid="fix"), fields, crs))

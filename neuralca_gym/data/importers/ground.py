@@ -67,6 +67,7 @@ def _read_tile(name: str, band: Band, grid: Grid, notes: list[str]) -> NDArray[n
     if part is None:
         return np.full(grid.shape, np.nan, np.float32)
     values, source_grid = part
+    values[_undeclared_nodata(name, values)] = np.nan
     # Units are told from the stored values, before any are blended.
     if name == "fuel_model":
         values = to_fbfm40(values, notes)
@@ -76,6 +77,13 @@ def _read_tile(name: str, band: Band, grid: Grid, notes: list[str]) -> NDArray[n
         check_layer(band, name, values)
     # Codes and angles are never blended, and canopy stays with the fuel that it belongs to.
     return resample(values, source_grid, grid, Resampling.bilinear if name == "elevation" else Resampling.nearest)
+
+
+def _undeclared_nodata(name: str, values: NDArray[np.float32]) -> NDArray[np.bool_]:
+    """Stand-ins for a missing value that this layer cannot really hold."""
+    if name == "elevation":  # in feet, 9999 is a height, but then so are its neighbours
+        return (values <= -999) | ((values == 9999) & ~((values > 9900) & (values < 9999)).any())
+    return (values <= -99) | np.isin(values, (999, 9999) if name in ("aspect", "canopy_height") else (255, 999, 9999))
 
 
 def _in_metres(elevation: NDArray[np.float32], band: Band, unit: str | None, notes: list[str]) -> NDArray[np.float32]:

@@ -1,6 +1,5 @@
 """From a user's polygons and points to one fire's cumulative burned area on each local day."""
 
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -19,13 +18,13 @@ from neuralca_gym.data.fire import cumulative
 from neuralca_gym.data.importers import detections
 from neuralca_gym.data.importers.feature_dates import feature_days
 from neuralca_gym.data.importers.features import Features, project, read_features, repaired, shapely
+from neuralca_gym.data.importers.incidents import ALL_INCIDENTS, of_incident, refuse_several_incidents
 from neuralca_gym.data.importers.placement import LONLAT, LocalClock, describe_bounds, require_crs
 from neuralca_gym.data.landscape import CELL_HA, CELL_M
 from neuralca_gym.data.rasters import Bounds, Grid, check_size
 from neuralca_gym.errors import InputError
 from neuralca_gym.limits import MAX_DAYS, check_limit
 
-_INCIDENT_FIELD = r"(poly|attr)?incid(ent)?(n|na|nam|name)?|fire(name)?"
 _QUIET_DAYS = 14  # a longer pause in the detections separates two fires
 _IGNITION_RADIUS_M = 1.5 * CELL_M  # a point lights its own cell and those around it
 
@@ -47,6 +46,7 @@ class Choices:
 class Outlines:
     where: str
     by_day: dict[date, list[Any]]  # polygons in the landscape's CRS
+    detected: bool  # from satellite pixels
 
     @property
     def bounds(self) -> Bounds:
@@ -64,8 +64,8 @@ def read_outlines(
     """The shapes of one fire that touch the grid, by day. `ignition` is a latitude and a longitude."""
     layers = [layer for path in files for layer in read_features(path, choices.crs)]
     where = ", ".join(map(str, files[:3])) or "--ignition"
-    if choices.incident:
-        layers = _of_incident(layers, choices.incident, where)
+    if choices.incident not in (None, ALL_INCIDENTS):
+        layers = of_incident(layers, str(choices.incident), where)
     if ignition:
         if not choices.day:
             raise InputError("--ignition needs its day. Give it with --date, as in 2020-08-19.")
@@ -75,7 +75,7 @@ def read_outlines(
         raise InputError(f"{where} holds no features.")
     placed = _on_grid(layers, grid, where, notes)
     if not choices.incident:
-        _refuse_several_incidents(placed, where)
+        refuse_several_incidents(placed, where)
     by_day: dict[date | None, list[Any]] = defaultdict(list)
     detected = False
     for layer in placed:
@@ -91,7 +91,7 @@ def read_outlines(
     dated = _one_episode(dated, choices, where, notes) if detected else dated
     span = f"{where}: days from {min(dated)} to {max(dated)} (choose one fire with --start and --end)"
     check_limit(span, (max(dated) - min(dated)).days, MAX_DAYS)
-    return Outlines(where, dated)
+    return Outlines(where, dated, detected)
 
 
 def burn(outlines: Outlines, grid: Grid, notes: list[str]) -> tuple[tuple[date, ...], NDArray[np.bool_]]:
@@ -105,50 +105,11 @@ def burn(outlines: Outlines, grid: Grid, notes: list[str]) -> tuple[tuple[date, 
                 bool
             )
     dates, burned = cumulative(outlines.where, masks)
+    if outlines.detected:
+        burned = np.stack([detections.close_gaps(mask) for mask in burned])
     if not shapely.box(*grid.bounds()).contains(shapely.box(*outlines.bounds)):
         notes.append(f"The fire reaches past the landscape's edge; {burned[-1].sum() * CELL_HA:,.0f} ha lie within.")
     return dates, burned
-
-
-def _of_incident(layers: list[Features], incident: str, where: str) -> list[Features]:
-    """The features with `incident` for a name or an id, in any field."""
-    wanted = _incident_key(incident)
-    chosen = []
-    for layer in layers:
-        keep = np.full(len(layer.shapes), _incident_key(layer.layer) == wanted)
-        for texts in layer.fields.values():
-            keep |= np.isin(texts, [text for text in set(texts) if _incident_key(text) == wanted])
-        chosen += [layer.select(keep)] if keep.any() else []
-    if layers and not chosen:
-        known = ", ".join(_incidents(layers)[:20]) or "none by name"
-        raise InputError(f"{where} has no incident {incident!r}. It has: {known}.")
-    return chosen
-
-
-def _incident_key(name: str) -> str:
-    return " ".join(name.casefold().strip("{} ").split()).removesuffix(" fire")
-
-
-def _incidents(layers: list[Features]) -> list[str]:
-    names: dict[str, str] = {}
-    for layer in layers:
-        fields = [name for name in layer.fields if re.fullmatch(_INCIDENT_FIELD, name.replace(" ", ""))]
-        if (
-            not fields
-            and "name" in layer.fields
-            and not re.search(r"\d|perim|origin|ignition", " ".join(layer.fields["name"]).lower())
-        ):
-            fields = ["name"]  # unless it labels the stages of one fire
-        for field in fields[:1]:
-            names |= {_incident_key(name): name for name in layer.fields[field] if name}
-    return sorted(names.values())
-
-
-def _refuse_several_incidents(layers: list[Features], where: str) -> None:
-    if len(names := _incidents(layers)) > 1:
-        raise InputError(
-            f"{where} has {len(names)} incidents here: {', '.join(names[:20])}. Choose one with --incident."
-        )
 
 
 def _on_grid(layers: list[Features], grid: Grid, where: str, notes: list[str]) -> list[Features]:

@@ -19,21 +19,23 @@ COUNT = len(DIVISIONS)
 
 class Doctrine(NamedTuple):
     # What draws a crew or a dozer to a division
-    anchored: float = 0.5  # line is held there, or the edge beside it is closed
-    spread: float = -0.3
-    near_border: float = 0.5
-    values: float = 0.2
-    length: float = 1.0  # of the edge that it can close today
-    closes: float = 0.5  # it can close all of it
-    dozer_spread: float = 0.5  # a dozer holds hotter fire, so this is added for it
-    beside_others: float = -0.3  # for each resource already in a neighbouring division
-    indirect: float = -0.5
-    # When to act
-    too_hot: float = 0.5  # share of an edge above which attack there is indirect
-    cooling: float = 0.2  # share of a crew's edge that must be too hot before a helicopter joins it
-    water_threat: float = 1.0  # threat above which a helicopter flies anyway
-    retardant_threat: float = 0.6
-    values_threat: float = 0.3  # how much values add to a threat, beside the border's nearness
+    anchored: float = 0.32  # line is held there, or the edge beside it is closed
+    spread: float = 0.87
+    near_border: float = 1.53
+    values: float = -0.2
+    length: float = 1.85  # of the edge that it can close today
+    closes: float = 1.54  # it can close all of it
+    dozer_spread: float = 1.1  # a dozer holds hotter fire, so this is added for it
+    beside_others: float = 0.49  # for each resource already in a neighbouring division
+    indirect: float = -0.58
+    too_hot: float = 0.98  # share of an edge above which attack there is indirect
+    # Aircraft go where the need is greatest, if it is above zero
+    values_threat: float = 0.24  # how much values add to a threat, beside the border's nearness
+    base_threat: float = 0.32  # and how much any spread is one
+    retardant_need: float = 0.98
+    water_need: float = 0.35
+    water_for_crews: float = 0.58  # for each crew, times the share of its edge that is too hot
+    water_beside_crews: float = 0.67
 
 
 TUNED = Doctrine()
@@ -53,14 +55,12 @@ def heuristic(vector: jax.Array, rules: Rules, doctrine: Doctrine = TUNED) -> ja
             crewed += (done > 0) * (kinds[index] == "crews")
 
     open_edge = features["edge"] > 0
-    stakes = features["near_border"] + doctrine.values_threat * jnp.minimum(features["values"], 1)
-    threat = open_edge * features["spread"] * stakes * left
-    needs = {
-        "tankers": threat - doctrine.retardant_threat,
-        "helicopters": jnp.maximum(
-            (crewed > 0) * features["too_hot_for_crews"] - doctrine.cooling, threat - doctrine.water_threat
-        ),
-    }
+    stakes = (
+        doctrine.base_threat + features["near_border"] + doctrine.values_threat * jnp.minimum(features["values"], 1)
+    )
+    threat = features["spread"] * jnp.minimum(features["edge"], 1) * stakes * left
+    support = crewed * (doctrine.water_beside_crews + doctrine.water_for_crews * features["too_hot_for_crews"])
+    needs = {"tankers": doctrine.retardant_need + threat, "helicopters": doctrine.water_need + threat + support}
     for index, kind in enumerate(kinds):
         if kind in needs:
             need = jnp.where(open_edge, needs[kind], 0)

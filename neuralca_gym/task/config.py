@@ -44,7 +44,7 @@ class Section(BaseModel):
 
 
 class IncidentConfig(Section):
-    start_ha: Annotated[tuple[Amount, Amount], Pair, AfterValidator(_ordered)] = (15.0, 60.0)  # at first attack
+    start_ha: Annotated[tuple[Amount, Amount], Pair, AfterValidator(_ordered)] = (20.0, 70.0)  # at first attack
     rate_noise: Share = 0.15  # standard deviation of the log of a hidden, smooth field on the rates
     spotting: bool = True
     peak_factor: Amount = 15.0  # the afternoon's rate of spread, in cells a micro-step, per unit of hazard
@@ -53,7 +53,7 @@ class IncidentConfig(Section):
 
 class WeatherConfig(Section):
     wind_ms: Annotated[tuple[Speed, Speed], Pair, AfterValidator(_ordered)] = (1.0, 4.0)  # the prevailing wind
-    dryness: Annotated[tuple[Dryness, Dryness], Pair, AfterValidator(_ordered)] = (0.25, 0.5)
+    dryness: Annotated[tuple[Dryness, Dryness], Pair, AfterValidator(_ordered)] = (0.4, 0.8)
     wind_change_ms: Speed = 1.2  # standard deviation of each component round the prevailing wind
     dryness_change: Share = 0.2  # likewise, of its log
     persistence: Share = 0.7  # correlation from one day to the next
@@ -78,7 +78,7 @@ class TankerConfig(Section):
     count: Count = 1
     usd_per_day: Amount = 53_000.0
     loads: Amount = 3.0  # a day, each 400 m by 30 m
-    fuel_share: Share = 0.06  # of the fuel factor, left under retardant
+    fuel_share: Share = 0.15  # of the fuel factor, left under retardant
 
 
 class HelicopterConfig(Section):
@@ -138,8 +138,10 @@ def load_config(task: TaskSource = None, **settings: Any) -> TaskConfig:
     """The defaults, overridden by `task` (a TOML file, a mapping or a TaskConfig), then by keywords other than None."""
     if isinstance(task, str | Path):
         base, source = _read_task_file(Path(task).expanduser()), f"{task}: "
-    else:
+    elif isinstance(task, TaskConfig | Mapping | None):
         base, source = task.model_dump(exclude_unset=True) if isinstance(task, TaskConfig) else dict(task or {}), ""
+    else:
+        raise InputError(f"task = {task!r:.80}: give the path of a TOML file, a dict or a TaskConfig.")
     given = {name: value for name, value in settings.items() if value is not None}
     for name, value in given.items():
         both_tables = isinstance(value, Mapping) and isinstance(base.get(name), Mapping)

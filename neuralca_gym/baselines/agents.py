@@ -1,25 +1,17 @@
 """The agents that `neuralca evaluate` and `neuralca demo` take by name or by path."""
 
-from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
+from pathlib import Path
 
 import jax
 import numpy as np
 
-from neuralca_gym.adapters.runner import Mask, Runner
+from neuralca_gym.adapters.runner import Runner
+from neuralca_gym.baselines.agent import Agent, Policy
 from neuralca_gym.baselines.heuristic import heuristic
+from neuralca_gym.baselines.saved import load_saved
 from neuralca_gym.errors import InputError
 from neuralca_gym.task.actions import CHOICES, action_shape
-from neuralca_gym.task.observation import Observation
-
-# From a batch of observations, and which of its episodes still run, to a batch of actions
-Policy = Callable[[Observation, Mask], np.ndarray]
-
-
-class Agent(NamedTuple):
-    name: str
-    policy_for: Callable[[Runner, Sequence[int]], Policy]  # given the episodes that it will play, and their seeds
-    actions: str | None = None  # the action space that it needs, if it minds
 
 
 def _stand_by(runner: Runner, seeds: Sequence[int]) -> Policy:
@@ -51,7 +43,13 @@ BASELINES = {
 }
 
 
-def load_agent(name: str) -> Agent:
-    if name not in BASELINES:
-        raise InputError(f"Unknown agent {name!r}. Choose from {', '.join(BASELINES)}.")
-    return BASELINES[name]
+def load_agent(name: str | Path) -> Agent:
+    """A baseline by its name, or a saved agent by its path."""
+    if baseline := BASELINES.get(str(name).strip().lower()):
+        return baseline
+    path = Path(name).expanduser()
+    if path.is_file():
+        return load_saved(path)
+    if inside := sorted(path.glob("agent.*")):
+        raise InputError(f"{name} is a folder. Give the agent's file, {inside[0]}.")
+    raise InputError(f"Unknown agent {str(name)!r}. Choose from {', '.join(BASELINES)}, or give a saved agent's path.")

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import rasterio
 from numpy.typing import NDArray
+from rasterio._err import CPLE_BaseError
 from rasterio.crs import CRS
 from rasterio.enums import Resampling
 from rasterio.errors import NotGeoreferencedWarning, RasterioError
@@ -51,10 +52,13 @@ class Grid(NamedTuple):
     @classmethod
     def of(cls, source: Any) -> "Grid":
         """The grid of a landscape or of an open raster."""
-        return cls(source.shape, source.transform, source.crs or None)
+        on_the_globe = source.crs and (source.crs.is_projected or source.crs.is_geographic)
+        return cls(source.shape, source.transform, source.crs if on_the_globe else None)
 
     def matches(self, other: "Grid") -> bool:
         """The same cells, to a hundredth of a cell at the origin."""
+        if self == other:
+            return True
         offset = ~self.transform @ other.transform
         return (
             self.shape == other.shape
@@ -113,7 +117,7 @@ def open_raster(path: str | Path, driver: str = "GTiff", variable: str | None = 
             opened = rasterio.open(address, driver=driver)
         with opened as source:
             yield source
-    except RasterioError as error:
+    except (RasterioError, CPLE_BaseError) as error:
         raise InputError(
             f"{path}: not a readable {driver} raster; it may be cut short or of another format. "
             f"Copy or export it again. GDAL says: {error.__cause__ or error}"
@@ -133,16 +137,23 @@ def missing_as_nan(values: NDArray[Any]) -> NDArray[np.float32]:
 
 
 def read_band(
-    source: DatasetReader, band: int = 1, window: Window | None = None, shape: tuple[int, int] | None = None
+    source: DatasetReader,
+    band: int | Sequence[int] = 1,
+    window: Window | None = None,
+    shape: tuple[int, int] | None = None,
 ) -> NDArray[np.float32]:
-    """One band with its scale and offset applied, and NaN wherever a value is missing."""
-    stored = source.read(band, window=window, out_shape=shape, masked=True)
-    scale, offset = source.scales[band - 1], source.offsets[band - 1]
+    """One band, or a stack of several, with scale and offset applied and NaN wherever a value is missing."""
+    places = np.asarray(band) - 1
+    out_shape = shape and (*places.shape, *shape)
+    stored = source.read(band, window=window, out_shape=out_shape, masked=True)
+    scale, offset = (np.array(each, np.float32)[places, None, None] for each in (source.scales, source.offsets))
     with np.errstate(over="ignore"):  # the nodata of float64 rasters is past float32's range
-        return missing_as_nan((stored.astype(np.float32) * np.float32(scale) + np.float32(offset)).filled(np.nan))
+        return missing_as_nan((stored.astype(np.float32) * scale + offset).filled(np.nan))
 
 
-def read_part(source: DatasetReader, band: int, grid: Grid, target: Grid) -> tuple[NDArray[np.float32], Grid] | None:
+def read_part(
+    source: DatasetReader, band: int | Sequence[int], grid: Grid, target: Grid
+) -> tuple[NDArray[np.float32], Grid] | None:
     """As much of a band on `grid` as `target` needs, with its own grid. None if the two do not overlap.
 
     A far finer source is thinned to two or three cells for each of the target's, so that its size does not matter.
@@ -155,6 +166,7 @@ def read_part(source: DatasetReader, band: int, grid: Grid, target: Grid) -> tup
     rows = min(grid.shape[0], math.ceil(row_to) + 2) - top
     columns = min(grid.shape[1], math.ceil(column_to) + 2) - left
     shape = (math.ceil(rows / step), math.ceil(columns / step))
+    limits.check_limit(f"{source.name}: values", np.size(band) * math.prod(shape), limits.MAX_STACK_CELLS)
     transform = grid.crop(top, left, rows, columns).transform @ Affine.scale(columns / shape[1], rows / shape[0])
     return read_band(source, band, Window(left, top, columns, rows), shape), Grid(shape, transform, grid.crs)
 

@@ -174,6 +174,12 @@ def test_fine_tiles_of_a_bare_elevation_model_are_joined(tmp_path, out):
     np.testing.assert_allclose(land.elevation[5], 106.25 + 15 * np.arange(40), atol=4)
 
 
+@pytest.mark.parametrize("place", [{"crs": "EPSG:4326"}, {"origin": (1e12, 1e12)}])
+def test_a_crs_that_cannot_be_right_is_refused(tmp_path, out, place):
+    with pytest.raises(InputError, match=r"dem\.tif.*not on the globe"):
+        import_fire(write_tif(tmp_path / "dem.tif", ramp(), **place), out=out)
+
+
 def test_layers_of_different_places_are_refused(dem, tmp_path, out):
     far = write_tif(tmp_path / "cc.tif", np.ones(SHAPE), origin=(WEST + 50_000, NORTH))
     with pytest.raises(InputError, match=r"cc\.tif.*does not overlap"):

@@ -101,6 +101,9 @@ def test_formats_in_a_projected_crs(dem, tmp_path, out, suffix):
         with pytest.raises(InputError, match=r"a\.shp has no CRS"):
             import_fire(dem, path, out=out / "again")
         assert growth(dem, path, out / "again", perimeters_crs=UTM) == {"2020-08-01": 4, "2020-08-02": 9}
+        path.write_bytes(path.read_bytes()[:-40])
+        with pytest.raises(InputError, match=r"a\.shp is cut short"):
+            import_fire(dem, path, out=out / "cut", perimeters_crs=UTM)
 
 
 @pytest.mark.parametrize(

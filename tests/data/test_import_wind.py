@@ -81,6 +81,9 @@ def test_hourly_packed_netcdf_is_averaged_over_local_days(dem, tmp_path, out, lo
     wind = wind_of(dem, tmp_path / "era5.nc", out)
     assert wind.dates == (date(2020, 8, 1), date(2020, 8, 2))
     np.testing.assert_allclose([centre(wind.on(day)) for day in wind.dates], [[4, -3], [2, -3]], atol=1e-4)
+    (tmp_path / "cut.nc").write_bytes((tmp_path / "era5.nc").read_bytes()[:-40])
+    with pytest.raises(InputError, match=r"cut\.nc is cut short"):
+        wind_of(dem, tmp_path / "cut.nc", tmp_path / "other")
 
 
 def test_a_geotiff_for_each_component(dem, tmp_path, out):

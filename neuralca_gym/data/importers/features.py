@@ -69,7 +69,7 @@ def repaired(shapes: NDArray[Any]) -> NDArray[Any]:
 
 
 def _read_layers(path: Path) -> list[Features]:
-    check_limit(f"{path}: bytes", path.stat().st_size, MAX_VECTOR_BYTES)
+    _check_file(path)
     layers = []
     try:
         with warnings.catch_warnings(action="ignore"):  # of ring order, repeated ids and the like, which do not matter
@@ -86,6 +86,16 @@ def _read_layers(path: Path) -> list[Features]:
             f"Download or export it again. GDAL says: {str(error).split(';')[0]}"
         ) from error
     return layers
+
+
+def _check_file(path: Path) -> None:
+    size = path.stat().st_size
+    check_limit(f"{path}: bytes", size, MAX_VECTOR_BYTES)
+    if "!" in str(path.absolute()):
+        raise InputError(f"{path}: the vector library takes '!' for the end of an archive's name. Rename or move it.")
+    # GDAL reads the lost end of a shapefile as features with no shape. Its header has its length in 16-bit words.
+    if path.suffix.lower() == ".shp" and size >= 28 and size < 2 * int(np.fromfile(path, ">i4", 7)[6]):
+        raise InputError(f"{path} is cut short. Download or copy it again.")
 
 
 def _read_points(path: Path) -> Features:

@@ -7,6 +7,7 @@ from pathlib import Path
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import numpy as np
+from rasterio._err import CPLE_BaseError
 from rasterio.crs import CRS
 from rasterio.errors import CRSError
 from rasterio.warp import transform
@@ -37,18 +38,18 @@ def choose_grid(where: object, tiles: Sequence[Grid]) -> Grid:
     if first.crs is None and abs(first.transform.a) < 0.1:
         raise InputError(f"{where} has no CRS, and its cells look like degrees. Give its CRS with --crs.")
     crs = first.crs
-    if crs is not None and (crs.is_geographic or crs.is_projected):
+    if crs is not None:
         longitude, latitude = centre_of(first, where)
         tilt, stretch = _distortion(crs, longitude, latitude)
         if not first.in_metres or abs(tilt) > _MAX_TILT_DEG or stretch > _MAX_STRETCH:
             crs = CRS.from_epsg((32601 if latitude >= 0 else 32701) + int((longitude + 180) // 6) % 60)
-    else:
-        crs = None
     boxes = np.array([tile.bounds(crs) for tile in tiles])
     (west, south), (east, north) = boxes[:, :2].min(axis=0), boxes[:, 2:].max(axis=0)
     if crs != first.crs and crs is not None:
         west, north = west // CELL_M * CELL_M, -(-north // CELL_M) * CELL_M
     shape = round((north - south) / CELL_M), round((east - west) / CELL_M)
+    if min(shape) < 2:
+        raise InputError(f"{where} has {first}, which is less than 60 m across. Give a larger landscape.")
     return Grid(shape, north_up(west, north, CELL_M), crs)
 
 
@@ -63,9 +64,14 @@ def around(grid: Grid, bounds: Bounds, margin_m: float) -> Grid:
 def centre_of(grid: Grid, where: object) -> tuple[float, float]:
     """Longitude and latitude."""
     x, y = grid.transform @ (grid.shape[1] / 2, grid.shape[0] / 2)
-    if grid.crs is not None and grid.crs.is_geographic and not (abs(x) <= 360 and abs(y) <= 90):
-        raise InputError(f"{where}: its CRS is in degrees, but its centre is at ({x:g}, {y:g}). Correct the CRS.")
-    (longitude,), (latitude,) = transform(grid.crs, LONLAT, [x], [y])
+    try:
+        (longitude,), (latitude,) = transform(grid.crs, LONLAT, [x], [y])
+    except CPLE_BaseError:
+        longitude = latitude = math.nan
+    if not (abs(longitude) <= 360 and abs(latitude) <= 90):
+        raise InputError(
+            f"{where}: its centre, ({x:g}, {y:g}), is not on the globe in {grid.crs_name}. Correct the CRS."
+        )
     return (longitude + 180) % 360 - 180, latitude
 
 

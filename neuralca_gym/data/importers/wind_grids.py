@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime, timedelta
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +13,7 @@ from numpy.typing import NDArray
 from rasterio.crs import CRS
 from rasterio.io import DatasetReader
 from rasterio.transform import Affine
+from scipy.io import netcdf_file
 
 from neuralca_gym.data.dates import Moment, moment_in_name
 from neuralca_gym.data.importers.placement import LONLAT, LocalClock, centre_of, describe_bounds, require_crs
@@ -39,6 +41,7 @@ _NOT_AT_TEN_METRES = r"\b(100 ?m|\d+ ?hpa|neutral|gust|stress)\b"
 _SECONDS = {"seconds": 1, "minutes": 60, "hours": 3600, "days": 86_400}
 _CELLS_ACROSS = 10  # a wind cell is 300 m
 _ERA5_CELL_DEG = 0.25
+_time_origin = cache(parser.parse)
 
 Field = tuple[str, Moment, NDArray[np.float32], Grid]  # component, time, m/s near the fire, their grid
 
@@ -99,18 +102,23 @@ def _read_geotiff(path: Path, fire_grid: Grid) -> Iterator[Field]:
     with open_raster(path) as source:
         descriptions = [text or "" for text in source.descriptions]
         by_band = any(map(_component, descriptions))  # or else the whole file is one component
+        labels = {}
         for band, description in enumerate(descriptions, 1):
             if component := _component(description if by_band else path.stem):
                 moment = moment_in_name(description) or moment_in_name(path.stem)
-                if moment is None or (not by_band and source.count > 1 and not moment_in_name(description)):
+                if moment is None or (component, moment) in labels:
                     raise InputError(
-                        f"{path}: band {band} has no date. Put it in the band's description, or for a single day in "
-                        "the file's name, as in wind_20200917.tif."
+                        f"{path}: band {band} has no date of its own. Put it in the band's description, or for a "
+                        "single day in the file's name, as in wind_20200917.tif."
                     )
-                yield component, moment, *_near_fire(path, source, band, Grid.of(source), fire_grid)
+                labels[component, moment] = band
+        if labels:
+            stack, part = _near_fire(path, source, list(labels.values()), Grid.of(source), fire_grid)
+            yield from ((*label, values, part) for label, values in zip(labels, stack, strict=True))
 
 
 def _read_netcdf(path: Path, fire_grid: Grid) -> Iterator[Field]:
+    _check_whole(path)
     with open_raster(path, "netCDF") as file:
         variables = [name.rsplit(":", 1)[1] for name in file.subdatasets]
         variables = variables or [file.tags(1).get("NETCDF_VARNAME", "")] * bool(file.count)
@@ -121,13 +129,19 @@ def _read_netcdf(path: Path, fire_grid: Grid) -> Iterator[Field]:
                 tags = source.tags()
                 if re.search("level|isobaric", tags.get("NETCDF_DIM_EXTRA", "")):
                     raise InputError(f"{path} has wind on pressure or model levels. Download the 10 m wind instead.")
-                grid = _netcdf_grid(path, source)
-                for band in source.indexes:
-                    yield (
-                        component,
-                        _netcdf_time(path, tags, source.tags(band)),
-                        *_near_fire(path, source, band, grid, fire_grid),
-                    )
+                times = [_netcdf_time(path, tags, source.tags(band)) for band in source.indexes]
+                stack, part = _near_fire(path, source, source.indexes, _netcdf_grid(path, source), fire_grid)
+            yield from ((component, time, values, part) for time, values in zip(times, stack, strict=True))
+
+
+def _check_whole(path: Path) -> None:
+    """GDAL reads the lost end of a classic NetCDF file as zeros, but SciPy refuses it."""
+    if np.fromfile(path, np.uint8, 4).tobytes() in (b"CDF\x01", b"CDF\x02"):
+        try:
+            with path.open("rb") as stream:
+                netcdf_file(stream, mmap=True).close()
+        except (ValueError, TypeError, IndexError) as error:
+            raise InputError(f"{path} is cut short. Download or copy it again.") from error
 
 
 def _netcdf_grid(path: Path, source: DatasetReader) -> Grid:
@@ -149,21 +163,21 @@ def _netcdf_time(path: Path, file_tags: dict[str, str], band_tags: dict[str, str
     for key, value in band_tags.items():
         units = file_tags.get(f"{key.removeprefix('NETCDF_DIM_')}#units", "")
         if match := re.fullmatch(rf"({'|'.join(_SECONDS)}) since (.+)", units):
-            origin = parser.parse(match[2])
+            origin = _time_origin(match[2])
             return origin.replace(tzinfo=origin.tzinfo or UTC) + timedelta(seconds=float(value) * _SECONDS[match[1]])
     raise InputError(f"{path} has no time axis, so its wind cannot be dated. Download it with one.")
 
 
 def _near_fire(
-    path: Path, source: DatasetReader, band: int, grid: Grid, fire_grid: Grid
+    path: Path, source: DatasetReader, bands: Sequence[int], grid: Grid, fire_grid: Grid
 ) -> tuple[NDArray[np.float32], Grid]:
     if grid.crs is None:
         raise InputError(f"{path} has no CRS, so its wind cannot be placed. Export it with one.")
     if grid.crs.is_geographic and grid.bounds()[2] > 180 and centre_of(fire_grid, "the landscape")[0] < 0:
         grid = grid._replace(transform=Affine.translation(-360, 0) @ grid.transform)  # longitudes from 0 to 360
-    if (part := read_part(source, band, grid, fire_grid)) is None:
+    if (part := read_part(source, bands, grid, fire_grid)) is None:
         raise InputError(
             f"{path} does not overlap the landscape: it lies at {describe_bounds(grid.bounds(LONLAT))}, the "
             f"landscape at {describe_bounds(fire_grid.bounds(LONLAT))}. Give data for the same place."
         )
-    return part[0] * np.float32(METRES_A_SECOND[unit_in(source.units[band - 1] or "") or "m/s"]), part[1]
+    return part[0] * np.float32(METRES_A_SECOND[unit_in(source.units[bands[0] - 1] or "") or "m/s"]), part[1]

@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import pytest
 from data.made_files import square, write_geojson
 from PIL import Image
@@ -36,3 +39,13 @@ def test_import_overwrites_nothing(dem, folder, capsys):
     assert run("import", "--landscape", dem, "--out", folder) == 1
     assert "already exists" in capsys.readouterr().err
     assert {path: path.read_bytes() for path in folder.iterdir()} == before
+
+
+def test_only_perimeters_need_the_gis_extra(dem, tmp_path):
+    script = "import sys; sys.modules.update(dict.fromkeys(['h5py', 'pyogrio', 'shapely', 'tzfpy']))\n"
+    script += "from neuralca_gym.cli import main; main()"
+    command = [sys.executable, "-c", script, "import", "--landscape", dem, "--out"]
+    subprocess.run([*command, tmp_path / "ground"], check=True)
+    assert (tmp_path / "ground/slope.tif").exists()
+    refused = subprocess.run([*command, tmp_path / "fire", "--perimeters", dem], capture_output=True, text=True)
+    assert refused.stderr.startswith("Error: This needs pyogrio, which comes with the 'gis' extra")

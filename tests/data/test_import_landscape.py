@@ -180,6 +180,12 @@ def test_a_crs_that_cannot_be_right_is_refused(tmp_path, out, place):
         import_fire(write_tif(tmp_path / "dem.tif", ramp(), **place), out=out)
 
 
+@pytest.mark.parametrize(("suffix", "driver"), [("asc", "AAIGrid"), ("img", "HFA")])
+def test_elevation_in_other_formats(dem, tmp_path, out, suffix, driver):
+    rasterio.shutil.copy(dem, tmp_path / f"ground.{suffix}", driver=driver)
+    np.testing.assert_allclose(imported(tmp_path / f"ground.{suffix}", out).elevation, ramp())
+
+
 def test_layers_of_different_places_are_refused(dem, tmp_path, out):
     far = write_tif(tmp_path / "cc.tif", np.ones(SHAPE), origin=(WEST + 50_000, NORTH))
     with pytest.raises(InputError, match=r"cc\.tif.*does not overlap"):

@@ -1,4 +1,5 @@
 import json
+import zipfile
 from datetime import date
 
 import numpy as np
@@ -124,6 +125,9 @@ def test_kml_with_a_folder_a_day(dem, tmp_path, out, dating):
     text = f'<kml xmlns="http://www.opengis.net/kml/2.2"><Document>{placemark(2)}{placemark(3)}</Document></kml>'
     (tmp_path / "a.kml").write_text(text)
     assert growth(dem, tmp_path / "a.kml", out) == {"2020-08-02": 4, "2020-08-03": 9}
+    with zipfile.ZipFile(tmp_path / "a.kmz", "w") as archive:
+        archive.writestr("doc.kml", text)
+    assert growth(dem, tmp_path / "a.kmz", out / "kmz") == {"2020-08-02": 4, "2020-08-03": 9}
 
 
 def test_a_file_a_day_and_a_margin(dem, tmp_path, out):

@@ -1,14 +1,13 @@
 """The task as pure functions, for programs written wholly in JAX."""
 
+from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
-import numpy as np
 from flax import struct
 from gymnasium import Space
-from jax.sharding import Mesh, NamedSharding, PartitionSpec
 
 from neuralca_gym.adapters import spaces
 from neuralca_gym.errors import InputError
@@ -42,46 +41,54 @@ class JaxEnv(struct.PyTreeNode):
     def action_space(self) -> Space:
         return spaces.action_space(self.task.rules)
 
-    @jax.jit
     def reset(self, key: jax.Array, start: Start = NOTHING_FIXED) -> tuple[State, Observation]:
         """`jax.random.key(seed)` begins the episode that the other interfaces begin with that seed."""
-        state = self.task.begin(key, start)
-        return state, self.task.observe(state)
+        return _reset(self.task, jax.random.key_data(key), start)
 
     def step(self, state: State, action: jax.Array) -> Step:
-        return self._step(state, jnp.asarray(action), False)
+        return _step(self.task, state, jnp.asarray(action), autoreset=False)
 
     def step_and_reset(self, state: State, action: jax.Array) -> Step:
         """Like `step`, but where the episode ends, the state and observation are the next episode's first."""
-        return self._step(state, jnp.asarray(action), True)
+        return _step(self.task, state, jnp.asarray(action), autoreset=True)
 
     def action_mask(self, observation: Observation) -> jax.Array:
         """(..., resources, 17) the "divisions" choices that have something to work on."""
         return action_mask(observation["vector"], self.task.rules)
 
-    def shard(self, keys: np.ndarray | jax.Array) -> tuple["JaxEnv", jax.Array]:
-        """This environment on every device of every process, and the keys split among them.
 
-        Every process passes the same keys. `vmap` over them, and over the states that follow, then runs on all devices.
-        """
-        if len(keys) % jax.device_count():
-            raise InputError(f"{len(keys)} keys cannot be split evenly among {jax.device_count()} devices.")
-        mesh = Mesh(np.array(jax.devices()), "episodes")
+@jax.jit
+def _reset(task: Task, key: jax.Array, start: Start) -> tuple[State, Observation]:
+    def reset(task: Task, key: jax.Array, start: Start, in_turn: bool) -> tuple[State, Observation]:
+        state = task.begin(key, start)
+        return state, task.observe(state)
 
-        def spread(array: np.ndarray | jax.Array, spec: PartitionSpec) -> jax.Array:
-            return jax.make_array_from_callback(array.shape, NamedSharding(mesh, spec), np.asarray(array).__getitem__)
+    return _batchable(reset, task)(task, key, start)
 
-        everywhere = jax.tree.map(partial(spread, spec=PartitionSpec()), self)
-        return everywhere, spread(jax.random.key_data(keys), PartitionSpec("episodes"))
 
-    @partial(jax.jit, static_argnames="autoreset")
-    def _step(self, state: State, action: jax.Array, autoreset: bool) -> Step:
-        if action.shape != action_shape(self.task.rules):
-            raise InputError(f"action has shape {action.shape}; it must be {action_shape(self.task.rules)}.")
-        state, _ = self.task.advance(state, action)
-        outcome = self.task.outcome(state)
-        if autoreset:
-            ended = outcome.terminated | outcome.truncated
-            following = self.task.begin(next_episode_key(state.episode.key))
-            state = jax.tree.map(partial(jnp.where, ended), following, state)
-        return Step(state, self.task.observe(state), *outcome)
+@partial(jax.jit, static_argnames="autoreset")
+def _step(task: Task, state: State, action: jax.Array, autoreset: bool) -> Step:
+    if action.shape != action_shape(task.rules):
+        raise InputError(f"action has shape {action.shape}; it must be {action_shape(task.rules)}.")
+
+    def step(task: Task, state: State, action: jax.Array, in_turn: bool) -> Step:
+        state, _ = task.advance(state, action)
+        outcome = task.outcome(state)
+        ended, following = outcome.terminated | outcome.truncated, next_episode_key(state.episode.key)
+        if autoreset and in_turn:
+            state = jax.lax.cond(ended, lambda state: task.begin(following), lambda state: state, state)
+        elif autoreset:  # vmap would give each episode its own copy of the landscapes that a `cond` reads
+            state = jax.tree.map(partial(jnp.where, ended), task.begin(following), state)
+        return Step(state, task.observe(state), *outcome)
+
+    return _batchable(step, task)(task, state, action)
+
+
+def _batchable(function: Callable[..., Any], task: Task) -> Callable[..., Any]:
+    """On a CPU, vmap then runs the episodes in turn, so that each one's 50 micro-steps stay in the cache."""
+    side_by_side = partial(function, in_turn=False)
+    if jax.default_backend() != "cpu" or task.rules.relaxed:
+        return side_by_side
+    in_turn = jax.custom_jvp(jax.custom_batching.sequential_vmap(lambda *inputs: function(*inputs, in_turn=True)))
+    in_turn.defjvp(partial(jax.jvp, side_by_side))
+    return in_turn

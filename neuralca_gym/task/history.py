@@ -11,9 +11,8 @@ from numpy.typing import NDArray
 from neuralca_gym.data.fire import Fire
 from neuralca_gym.data.folder import read_fire
 from neuralca_gym.errors import InputError
-from neuralca_gym.forecast.assimilation import assimilate
+from neuralca_gym.forecast.assimilation import as_observed, assimilate
 from neuralca_gym.limits import MAX_GROUND_BYTES, check_limit
-from neuralca_gym.model.automaton import ignite
 from neuralca_gym.task.config import TaskConfig
 from neuralca_gym.task.openings import RecordedOpening
 from neuralca_gym.task.task import Task
@@ -37,20 +36,16 @@ def historical_world(config: TaskConfig, source: str | Path | Fire, start: int) 
         fire.name, fire.absent_layers + (("wind",) if fire.wind.dates and fire.wind.on(days[0]) is None else ())
     )
     site = real_site(model, fire.landscape, config)
-    if start and model.settings.trained_for_absent_layers:
-        fitted = assimilate(model, site.ground, fire.first(start + 1))
-        state, pace, dryness = fitted.fire, jnp.asarray(fitted.pace), fitted.decay ** np.arange(len(days))
-    else:
-        state, pace, dryness = ignite(fire.burned[start]), jnp.float32(1), np.ones(len(days))
+    fitted = assimilate(model, site.ground, fire.first(start + 1)) if start else as_observed(fire.burned[0])
 
     mean_wind, wind_absent, wind_fields = _wind(fire, days, fire.burned[start])
     outside_first = fire.burned.sum(axis=(1, 2)) - fire.burned[0].sum()
     opening = RecordedOpening(
-        fire=state,
-        weather=jnp.asarray(np.column_stack([mean_wind, dryness]), jnp.float32),
+        fire=fitted.fire,
+        weather=jnp.asarray(np.column_stack([mean_wind, fitted.decay ** np.arange(len(days))]), jnp.float32),
         wind_absent=jnp.asarray(wind_absent),
         wind_fields=wind_fields,
-        pace=pace,
+        pace=fitted.pace,
         first_seen=jnp.asarray(len(fire.dates) - fire.burned.sum(axis=0, dtype=np.int16)),
         observation=jnp.array([fire.dates.index(day) if day in fire.dates else -1 for day in days]),
         observed_cells=jnp.asarray(outside_first, jnp.int32),

@@ -9,6 +9,7 @@ import numpy as np
 from neuralca_gym.errors import InputError
 from neuralca_gym.model.automaton import FireState
 from neuralca_gym.model.compiler import stored
+from neuralca_gym.model.network import Maps
 from neuralca_gym.model.rates import Rates
 from neuralca_gym.model.settings import Settings
 from neuralca_gym.model.window import Shape, place
@@ -39,6 +40,7 @@ WIND_MS = 5.0
 EDGE_CELLS = 32.0
 VALUES = 100.0
 SPREAD_HAZARD = 0.1
+MIDDLING_RATE = 0.02  # this one reads as a half
 BORDER_CELLS = 48.0
 FUEL_KG_M2 = 2.0
 SLOPE_DEGREES = 45.0
@@ -74,14 +76,17 @@ def view_sides(box: jax.Array, grid: Shape) -> jax.Array:
     return jnp.minimum(jnp.maximum((box[1] - box[0]).max() + 2 * REACH, VIEW_SIDE), np.array(grid))
 
 
-def draw_map(fire: FireState, works: Works, site: Site, spread: jax.Array, frame: Frame) -> jax.Array:
-    """`spread` is the sum of each cell's eight rates under the forecast."""
+def draw_map(fire: FireState, works: Works, site: Site, maps: Maps, frame: Frame) -> jax.Array:
+    """`maps` are the network's for the forecast wind."""
+    spread = (
+        maps.p_base * maps.alpha_gamma * maps.fuel_factor**2 * site.ground.burnable
+    )  # before wind and slope steer it
     channels = {
         "p_fire": fire.p_fire,
         "burning": fire.burning,
         "line": works.line,
         "retardant": works.retardant,
-        "spread": spread / (spread + 2 * SPREAD_HAZARD),
+        "spread": spread / (spread + MIDDLING_RATE),
         "fuel": site.fuel_kg_m2 * site.ground.burnable / FUEL_KG_M2,
         "slope": jnp.sqrt(site.ground.upslope[0] ** 2 + site.ground.upslope[1] ** 2) * 90 / SLOPE_DEGREES,
         "values": site.values,

@@ -8,7 +8,7 @@ import numpy as np
 from flax import struct
 
 from neuralca_gym.model.day import burn_day, day_rates
-from neuralca_gym.model.rates import treat
+from neuralca_gym.model.rates import spread_rates, treat
 from neuralca_gym.model.weights import Model
 from neuralca_gym.model.window import Shape, bounding_box, crop, holds, paste, union
 from neuralca_gym.task import chance, reward, treatment
@@ -106,9 +106,10 @@ class Task(struct.PyTreeNode):
     def observe(self, state: State, window: Shape | None = None) -> Observation:
         frame, site, state = self._cut(state, window)
         weather = self.opening.expected(state.episode, jnp.minimum(state.day, self.rules.horizon_days), frame)
-        rates = day_rates(self.model, site.ground, weather)
+        maps = self.model.maps(site.ground, weather.wind, weather.wind_absent)
+        rates = spread_rates(maps, site.ground, weather.wind)
         return {
-            "map": draw_map(state.fire, state.works, site, sum(rates) * weather.dryness, frame),
+            "map": draw_map(state.fire, state.works, site, maps, frame),
             "vector": describe(state, site, rates, weather.dryness, frame, self.rules, self.model.settings),
         }
 

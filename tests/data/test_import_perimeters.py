@@ -183,6 +183,14 @@ def test_an_ignition_point_from_a_file_or_an_option(dem, tmp_path, out):
         assert fire.burned[0, 19:22, 29:32].sum() == fire.burned.sum() == 9
 
 
+def test_points_with_no_position_are_counted(dem, tmp_path, out):
+    longitude, latitude = lonlat(20.5, 30.5)
+    (tmp_path / "a.csv").write_text(f"lat,lon,date\n{latitude},{longitude},2020-08-01\n,{longitude},2020-08-02")
+    notes = import_fire(dem, tmp_path / "a.csv", out=out).notes
+    assert "Left out 1 feature(s) of a.csv with no readable shape." in notes
+    assert read_fire(out).burned.sum(axis=(1, 2)).tolist() == [9]
+
+
 def test_data_that_cannot_meet_are_refused(dem, tmp_path, out):
     far = write_geojson(tmp_path / "far.geojson", (square(500, 5, 2), {"date": "2020-08-01"}))
     with pytest.raises(InputError, match=r"far\.geojson does not overlap the landscape"):

@@ -35,10 +35,13 @@ class Features:
         return replace(self, shapes=self.shapes[keep], fields={name: v[keep] for name, v in self.fields.items()})
 
 
-def read_features(path: Path, crs: CRS | None) -> list[Features]:
+def read_features(path: Path, crs: CRS | None, notes: list[str]) -> list[Features]:
     """Each layer of the file. `crs` is the user's word on where its coordinates are."""
     layers = [_read_points(path)] if path.suffix.lower() == ".csv" else _read_layers(path)
-    layers = [layer.select(~shapely.is_missing(layer.shapes) & ~shapely.is_empty(layer.shapes)) for layer in layers]
+    blanks = [shapely.is_missing(layer.shapes) | shapely.is_empty(layer.shapes) for layer in layers]
+    if count := sum(blank.sum() for blank in blanks):
+        notes.append(f"Left out {count} feature(s) of {path.name} with no readable shape.")
+    layers = [layer.select(~blank) for layer, blank in zip(layers, blanks, strict=True)]
     layers = [replace(layer, crs=crs or layer.crs) for layer in layers if layer.shapes.size]
     for layer in layers:
         west, south, east, north = shapely.total_bounds(layer.shapes)
@@ -104,7 +107,8 @@ def _read_points(path: Path) -> Features:
     )
     x, y = (table.numbers(next(n for n in axis if n in table.header)) for axis in (_LONGITUDES, _LATITUDES))
     fields = {name: np.array(table.texts(name), object) for name in table.header if table.header.count(name) == 1}
-    return Features(path, path.stem, shapely.points(x, y), fields, CRS.from_user_input(LONLAT)).select(~np.isnan(x + y))
+    points = np.where(np.isnan(x + y), np.array(None), shapely.points(x, y))
+    return Features(path, path.stem, points, fields, CRS.from_user_input(LONLAT))
 
 
 def _texts(column: NDArray[Any]) -> NDArray[Any]:

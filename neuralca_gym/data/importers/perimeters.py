@@ -62,7 +62,7 @@ def read_outlines(
     notes: list[str],
 ) -> Outlines:
     """The shapes of one fire that touch the grid, by day. `ignition` is a latitude and a longitude."""
-    layers = [layer for path in files for layer in read_features(path, choices.crs)]
+    layers = [layer for path in files for layer in read_features(path, choices.crs, notes)]
     where = ", ".join(map(str, files[:3])) or "--ignition"
     if choices.incident not in (None, ALL_INCIDENTS):
         layers = of_incident(layers, str(choices.incident), where)
@@ -72,7 +72,7 @@ def read_outlines(
         point = shapely.points([ignition[::-1]])
         layers.append(Features(Path("--ignition"), "", point, {}, CRS.from_user_input(LONLAT)))
     if not layers:
-        raise InputError(f"{where} holds no features.")
+        raise InputError(f"{where} holds no feature with a readable shape. Export it again.")
     placed = _on_grid(layers, grid, where, notes)
     if not choices.incident:
         refuse_several_incidents(placed, where)

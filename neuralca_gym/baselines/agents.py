@@ -9,6 +9,7 @@ import numpy as np
 from neuralca_gym.adapters.runner import Runner
 from neuralca_gym.baselines.agent import Agent, Policy
 from neuralca_gym.baselines.heuristic import heuristic
+from neuralca_gym.baselines.planner import planner
 from neuralca_gym.baselines.saved import load_saved
 from neuralca_gym.errors import InputError
 from neuralca_gym.task.actions import CHOICES, action_shape
@@ -40,6 +41,7 @@ BASELINES = {
     "none": Agent("none", _stand_by),
     "random": Agent("random", _at_random),
     "heuristic": Agent("heuristic", _anchor_and_flank, "divisions"),
+    "planner": Agent("planner", planner, "divisions"),
 }
 
 

@@ -11,7 +11,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from neuralca_gym.task.actions import CHOICES
+from neuralca_gym.task.actions import CHOICES, action_shape
 from neuralca_gym.task.config import Rules
 from neuralca_gym.task.edge import DIVISIONS, HEADINGS
 from neuralca_gym.task.observation import VECTOR_SIZE, action_mask, division_features, general_features
@@ -20,6 +20,12 @@ from neuralca_gym.task.resources import KINDS, roster
 COUNT = len(DIVISIONS)
 TURNS = ("dozers", "crews", "tankers", "helicopters")  # aircraft choose last, to support those on the ground
 FORBIDDEN = -1e9  # the logit of a masked choice
+
+
+def turns(rules: Rules) -> list[int]:
+    """The resources' indices, in the order in which they choose."""
+    kinds = roster(rules)
+    return sorted(range(len(kinds)), key=lambda index: TURNS.index(kinds[index]))
 
 
 def division_table(vector: Any) -> Any:
@@ -71,7 +77,7 @@ class Commander(nn.Module):
     def __call__(self, vector: jax.Array, orders: jax.Array) -> jax.Array:
         """(..., resources, 17) each resource's log probabilities, given those of `orders` that come before its turn."""
         kinds = np.array([KINDS.index(kind) for kind in roster(self.rules)])
-        turn = np.argsort(self.turns)
+        turn = np.argsort(turns(self.rules))
         earlier_of_kind = (turn[None] < turn[:, None])[..., None] * np.eye(len(KINDS), dtype=np.float32)[kinds]
         chosen = jax.nn.one_hot(orders, CHOICES)[..., 1:].reshape(*orders.shape, 2, COUNT)
         given = jnp.einsum("rek,...etd->...rdkt", earlier_of_kind, chosen).reshape(*orders.shape, COUNT, -1)
@@ -84,22 +90,16 @@ class Commander(nn.Module):
         logits = jnp.concatenate([output[..., 0].mean(axis=-1, keepdims=True), output[..., 1], output[..., 2]], axis=-1)
         return nn.log_softmax(jnp.where(action_mask(vector, self.rules), logits, FORBIDDEN))
 
-    @property
-    def turns(self) -> list[int]:
-        """The resources' indices, in the order in which they choose."""
-        kinds = roster(self.rules)
-        return sorted(range(len(kinds)), key=lambda index: TURNS.index(kinds[index]))
-
     @nn.nowrap
     def initial(self, key: jax.Array) -> Any:
         """Untrained weights."""
-        return self.init(key, jnp.zeros(VECTOR_SIZE), jnp.zeros(len(self.turns), jnp.int32))
+        return self.init(key, jnp.zeros(VECTOR_SIZE), jnp.zeros(action_shape(self.rules), jnp.int32))
 
     @nn.nowrap
     def decide(self, params: Any, vector: jax.Array, key: jax.Array | None = None) -> jax.Array:
         """The action for one vector: drawn with a key, the likeliest without."""
-        orders = jnp.zeros(len(self.turns), jnp.int32)
+        orders = jnp.zeros(action_shape(self.rules), jnp.int32)
         noise = 0 if key is None else jax.random.gumbel(key, (len(orders), CHOICES))
-        for index in self.turns:
+        for index in turns(self.rules):
             orders = orders.at[index].set((self.apply(params, vector, orders) + noise)[index].argmax())
         return orders

@@ -1,4 +1,4 @@
-"""An MLP on the division features, for stable-baselines3. It lives in the package so that a saved .zip loads anywhere."""
+"""An MLP on the division features, for stable-baselines3. It is in the package so that a .zip loads anywhere."""
 
 from typing import Any
 

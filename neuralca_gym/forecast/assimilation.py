@@ -28,7 +28,9 @@ class Weighting(NamedTuple):
 
 
 # From benchmarks/assimilation_weights.py, which sees no observation after a fire's tenth.
-WEIGHTING = Weighting(PaceClues(0.5, 0, 0.7, 0.4, 0, -0.2, 0, 0.1, 0.1, 0, -0.2), DecayClues(1.6, 0.3))
+WEIGHTING = Weighting(
+    PaceClues(1.21, 0.29, 0.57, 0.37, 0.42, -0.25, -0.04, 0.34, 0.25, -0.03, -0.13), DecayClues(1.7, 0.44)
+)
 
 
 class Assimilation(NamedTuple):
@@ -47,10 +49,13 @@ def as_observed(perimeter: ArrayLike) -> Assimilation:
 
 
 def assimilate(model: Model, ground: Ground, fire: Fire, weighting: Weighting = WEIGHTING) -> Assimilation:
-    """Fit the pace and its decay to all of `fire`'s observations, so pass only those that are known."""
+    """Fit the pace and its decay to all of `fire`'s observations, so pass only those that are known.
+
+    Weights from the paper's recipe run as published, with no fitting.
+    """
     perimeter = fire.burned[-1]
     front = front_of(perimeter)
-    if not front.any():
+    if not (model.settings.local_inputs and front.any()):
         return as_observed(perimeter)
     pace, decay = weigh(weighting, *read_clues(fire.burned, fire.dates), model_speed(model, ground, fire))
     if len(fire.dates) == 1:

@@ -21,14 +21,11 @@ class Scores(NamedTuple):
     recall: float
     manhattan: float  # the absolute difference in burned cells
     growth_iou: float
-    brier: float  # squared error of the probability, summed over cells, per cell of observed growth
+    brier: float  # mean squared error of the probability; it falls with the grid's margin, so compare on one grid
 
 
 def score(probability: NDArray, observed: Mask, first: Mask, known: Mask) -> Scores:
-    """Score one day. All are (rows, columns); `first` and `known` are the first and last known perimeters.
-
-    The Brier score is not a mean over the grid, which would improve with every empty cell of margin.
-    """
+    """Score one day. All are (rows, columns); `first` and `known` are the first and last known perimeters."""
     predicted = probability > BURNED_ABOVE
     hits, forecast, burned = _counts(predicted, observed, first)
     new_hits, new_forecast, new_burned = _counts(predicted, observed, known)
@@ -39,7 +36,7 @@ def score(probability: NDArray, observed: Mask, first: Mask, known: Mask) -> Sco
         recall=_share(hits, burned),
         manhattan=abs(forecast - burned),
         growth_iou=_share(new_hits, new_forecast + new_burned - new_hits),
-        brier=_share(np.square(errors).sum(), new_burned),
+        brier=_share(np.square(errors).sum(), errors.size),
     )
 
 
@@ -50,7 +47,11 @@ def mean_scores(scores: list[Scores]) -> Scores:
 
 def _counts(predicted: Mask, observed: Mask, left_out: Mask) -> tuple[int, int, int]:
     predicted, observed = predicted & ~left_out, observed & ~left_out
-    return int(np.count_nonzero(predicted & observed)), int(np.count_nonzero(predicted)), int(np.count_nonzero(observed))
+    return (
+        int(np.count_nonzero(predicted & observed)),
+        int(np.count_nonzero(predicted)),
+        int(np.count_nonzero(observed)),
+    )
 
 
 def _share(part: float, whole: float) -> float:

@@ -26,6 +26,5 @@ def command(
     from neuralca_gym.baselines.comparison import compare
 
     player = load_agent(agent)
-    out.mkdir(parents=True, exist_ok=True)
     world = build_world(SUPPRESSION, task, landscape=landscape, model=model, split="test", end_on_escape=False)
     print(compare(player, world, seed, out))

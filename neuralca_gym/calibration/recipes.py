@@ -1,0 +1,141 @@
+"""Calibrate one set of weights on any number of fires."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+
+from neuralca_gym.calibration.embers import search_embers
+from neuralca_gym.calibration.prior import PRETRAINED, SETTINGS, cut_patches
+from neuralca_gym.calibration.stages import FrontStage, PaperStage, PriorStage, Stage
+from neuralca_gym.calibration.training import Checkpoint, Epoch, train, write_history
+from neuralca_gym.data.fire import Fire
+from neuralca_gym.data.generator import generate_landscape
+from neuralca_gym.data.landscape import Landscape
+from neuralca_gym.errors import InputError
+from neuralca_gym.model.settings import Settings
+from neuralca_gym.model.storage import load_model, save_model
+from neuralca_gym.model.weights import Model
+
+TYPICAL_LOGITS = (-2.0, 1.0, 1.0, 2.0, -1.0, 0.0)  # of the six maps, where pre-training starts
+
+
+@dataclass(frozen=True)
+class Recipe:
+    name: str  # "front" or "paper"
+    epochs: int
+    learning_rate: float
+    prior_weight: float = 0.0
+    prior_epochs: int = 0  # of pre-training, when landscapes are given for it
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        if min(self.epochs, self.prior_epochs, self.seed) < 0 or not 0 <= self.prior_weight < np.inf:
+            raise InputError("Epochs, the seed and the prior's weight must be 0 or more.")
+        if not 0 < self.learning_rate <= 1:
+            raise InputError(f"The learning rate is {self.learning_rate}. Give a number above 0, and at most 1.")
+
+
+PRESETS = {
+    "front": Recipe("front", epochs=8, learning_rate=1e-3, prior_weight=1.0, prior_epochs=40),
+    "paper": Recipe("paper", epochs=5000, learning_rate=1e-4),
+}
+
+
+def preset(name: str = "front", **changes: float | None) -> Recipe:
+    """A named recipe, with those of `changes` that are not None."""
+    if name not in PRESETS:
+        raise InputError(f"There is no preset {name!r}. Choose {' or '.join(PRESETS)}.")
+    return replace(PRESETS[name], **{key: value for key, value in changes.items() if value is not None})  # type: ignore[arg-type]
+
+
+def calibrate(
+    fires: Sequence[Fire],
+    recipe: Recipe = PRESETS["front"],
+    *,
+    landscapes: Sequence[Landscape] = (),
+    start: Model | None = None,
+    checkpoint: str | Path | None = None,
+    progress: bool = False,
+) -> tuple[Model, list[Epoch]]:
+    """The weights and the loss history. Every observation of `fires` is used, so cut them with `Fire.first`.
+
+    The "front" recipe starts from the shipped prior, or pre-trains its own on `landscapes`. The paper's starts from
+    random weights. `start` overrides either. A run that finds its `checkpoint` carries on from it.
+    """
+    if not fires:
+        raise InputError("There is nothing to calibrate on. Name at least one fire.")
+    for fire in fires:
+        if len(fire.dates) < 2:
+            raise InputError(f"{fire.name} has one observation to calibrate on. At least two are needed.")
+    plan = _paper_plan if recipe.name == "paper" else _front_plan
+    model, stages = plan(fires, recipe, landscapes, start)
+    saved = Checkpoint(Path(checkpoint), _fingerprint(fires, recipe, landscapes, model)) if checkpoint else None
+    model, history = train(model, stages, saved, progress)
+    if recipe.name == "front" and recipe.epochs:
+        model = model.replace(settings=search_embers(fires, model.settings))
+    return model, history
+
+
+def calibrate_to_file(
+    path: Path,
+    fires: Sequence[Fire],
+    recipe: Recipe,
+    *,
+    landscapes: Sequence[Landscape] = (),
+    start: Model | None = None,
+    resume: bool = True,
+) -> Model:
+    """Calibrate, and save the weights and NAME.history.csv. Until then there is a NAME.checkpoint.npz."""
+    checkpoint = path.with_suffix(".checkpoint.npz")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if not resume:
+        checkpoint.unlink(missing_ok=True)
+    model, history = calibrate(fires, recipe, landscapes=landscapes, start=start, checkpoint=checkpoint, progress=True)
+    save_model(model, path)
+    write_history(path.with_suffix(".history.csv"), history)
+    checkpoint.unlink(missing_ok=True)
+    return model
+
+
+def _paper_plan(
+    fires: Sequence[Fire], recipe: Recipe, landscapes: Sequence[Landscape], start: Model | None
+) -> tuple[Model, list[Stage]]:
+    if landscapes:
+        raise InputError("The paper's recipe has no prior, so it takes no landscapes. Leave them out.")
+    model = start or Model.initial(jax.random.key(recipe.seed), Settings())
+    if any(fire.absent_layers for fire in fires):
+        model = model.with_settings(trained_for_absent_layers=True)
+    return model, [PaperStage(fires, recipe.epochs, recipe.seed, recipe.learning_rate)]
+
+
+def _front_plan(
+    fires: Sequence[Fire], recipe: Recipe, landscapes: Sequence[Landscape], start: Model | None
+) -> tuple[Model, list[Stage]]:
+    if start and not start.settings.local_inputs:
+        raise InputError("Weights from the paper's recipe depend on the whole grid. Use --preset paper with them.")
+    pretrain = bool(landscapes and recipe.prior_epochs and not start)
+    model = start or (_untrained(recipe.seed) if pretrain else load_model(PRETRAINED))
+    patches = cut_patches(landscapes or [generate_landscape(seed, (256, 256)) for seed in range(4)], model.settings)
+    front = FrontStage(fires, patches, recipe.epochs, recipe.seed, recipe.learning_rate, recipe.prior_weight)
+    return model, [PriorStage(patches, recipe.prior_epochs, recipe.seed), front] if pretrain else [front]
+
+
+def _untrained(seed: int) -> Model:
+    model = Model.initial(jax.random.key(seed), SETTINGS)
+    output = {"output_bias": jnp.array(TYPICAL_LOGITS), "output_kernel": 0.3 * model.params["output_kernel"]}
+    return model.replace(params=model.params | output)
+
+
+def _fingerprint(fires: Sequence[Fire], recipe: Recipe, landscapes: Sequence[Landscape], model: Model) -> str:
+    digest = hashlib.sha256(repr((recipe, model.settings, [(fire.dates, fire.wind.dates) for fire in fires])).encode())
+    grounds = [*landscapes, *(fire.landscape for fire in fires)]
+    arrays = [layer for ground in grounds for layer in vars(ground).values() if isinstance(layer, np.ndarray)]
+    arrays += [array for fire in fires for array in (fire.burned, fire.wind.vectors)]
+    for array in arrays + jax.tree.leaves(model):
+        digest.update(np.ascontiguousarray(array).data)
+    return digest.hexdigest()

@@ -1,0 +1,30 @@
+from neuralca_gym.cli.forecast_options import Days, Dryness, Embers, Ensemble, FireName, OutFolder, Seed, Weights
+
+
+def command(
+    fire: FireName,
+    out: OutFolder,
+    days: Days = None,
+    model: Weights = None,
+    ensemble: Ensemble = 1,
+    dryness: Dryness = None,
+    embers: Embers = True,
+    seed: Seed = 0,
+) -> None:
+    """Run a fire freely from its first observation, with no fitting, beside what was observed.
+
+    Writes the same files as `neuralca forecast`, with replay.gif as the animation.
+
+    \b
+    Example:
+      neuralca replay my_fire --out replay
+    """
+    from neuralca_gym.data.folder import read_fire
+    from neuralca_gym.forecast.run import forecast
+    from neuralca_gym.rendering.report import write_report
+
+    observed = read_fire(fire)
+    result = forecast(
+        observed, 1, days, model, ensemble=ensemble, dryness=dryness or (), assimilation=False, embers=embers, seed=seed
+    )
+    print(write_report(out.expanduser(), result, "replay"))

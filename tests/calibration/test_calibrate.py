@@ -1,0 +1,117 @@
+import csv
+from dataclasses import replace
+
+import jax
+import numpy as np
+import pytest
+from handmade import plain
+from made_fires import disc, drawn_fire, generated_fire
+
+from neuralca_gym.calibration.prior import PRETRAINED, SETTINGS, cut_patches
+from neuralca_gym.calibration.recipes import calibrate, preset
+from neuralca_gym.calibration.stages import FrontStage, PriorStage
+from neuralca_gym.calibration.training import Checkpoint, train
+from neuralca_gym.cli import main
+from neuralca_gym.data.folder import write_fire
+from neuralca_gym.data.generator import generate_landscape
+from neuralca_gym.errors import InputError
+from neuralca_gym.model.storage import load_model
+from neuralca_gym.model.weights import Model
+
+SMALL = (24, 20)
+
+
+def small_fire(*radii):
+    return drawn_fire(plain(SMALL), [disc(SMALL, radius) for radius in radii])
+
+
+def test_calibration_recovers_the_model_that_made_the_fires():
+    prior = load_model(PRETRAINED)
+    # Slower than the prior, and far less stretched by the wind
+    truth = prior.replace(params=prior.params | {"output_bias": prior.params["output_bias"] + [-0.6, 0, -2.5, 0, 0, 0]})
+    rng = np.random.default_rng(0)
+
+    def weather(seed, shape):
+        landscape = generate_landscape(seed, shape)
+        fuel = np.where(landscape.burnable, landscape.fuel_model, 102).astype(np.int16)
+        return replace(landscape, fuel_model=fuel), rng.normal(0, 3, (4, 2))
+
+    fires = [generated_fire(truth, *weather(seed, (128, 128 - 16 * (seed % 2)))) for seed in range(4)]
+    fitted, history = calibrate(fires, preset(epochs=4, prior_weight=0.3))
+    unseen = [weather(seed, (128, 128)) for seed in (10, 11, 12)]
+
+    def agreement(model):
+        ours, theirs = (np.array([generated_fire(one, *case).burned[-1] for case in unseen]) for one in (model, truth))
+        return (ours & theirs).sum() / (ours | theirs).sum()
+
+    assert agreement(prior) < 0.7
+    assert agreement(fitted) > 0.85
+    assert history[-1].loss < history[0].loss / 2
+
+
+@pytest.mark.parametrize("stop", [1, 3])
+def test_an_interrupted_run_resumes_exactly(stages, tmp_path, stop):
+    model = Model.initial(jax.random.key(0), SETTINGS)
+
+    class Interrupted(Checkpoint):
+        def save(self, state, history):
+            super().save(state, history)
+            if len(history) == stop:
+                raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        train(model, stages, Interrupted(tmp_path / "run.npz", "same"))
+    resumed, whole = train(model, stages, Checkpoint(tmp_path / "run.npz", "same")), train(model, stages)
+    assert resumed[1] == whole[1]
+    assert [epoch[:2] for epoch in whole[1]] == [("prior", 1), ("prior", 2), ("fires", 1), ("fires", 2)]
+    jax.tree.map(np.testing.assert_array_equal, resumed[0], whole[0])
+
+
+@pytest.fixture(scope="module")
+def stages():
+    patches = cut_patches([generate_landscape(0, (32, 32))], SETTINGS, count=64)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(PriorStage, "UPDATES", 4)
+        patch.setattr(FrontStage, "MIN_UPDATES", 2)
+        yield [PriorStage(patches, 2, 0), FrontStage([small_fire(2, 5, 8)], patches, 2, 0, 1e-3, 1.0)]
+
+
+def test_the_command_fits_only_the_first_observations_and_keeps_another_runs_checkpoint(tmp_path, capsys):
+    write_fire(tmp_path / "a", small_fire(2, 5, 8))
+    out, checkpoint = tmp_path / "mine.npz", tmp_path / "mine.checkpoint.npz"
+    arguments = ["calibrate", str(tmp_path / "a"), "--until", "2", "--preset", "paper", "--epochs", "2"]
+    np.savez(checkpoint, fingerprint="another run", history="[]")
+    with pytest.raises(SystemExit, match="1"):
+        main([*arguments, "--out", str(out)])
+    assert "other fires or options" in capsys.readouterr().err
+    assert checkpoint.exists()
+
+    with pytest.raises(SystemExit, match="0"):
+        main([*arguments, "--out", str(out), "--restart"])
+    expected, history = calibrate([small_fire(2, 5)], preset("paper", epochs=2))
+    jax.tree.map(np.testing.assert_array_equal, load_model(out).params, expected.params)
+    rows = csv.DictReader((tmp_path / "mine.history.csv").read_text().splitlines())
+    assert [float(row["loss"]) for row in rows] == [epoch.loss for epoch in history]
+    assert not checkpoint.exists()
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: calibrate([]), "at least one fire"),
+        (lambda: calibrate([small_fire(2)]), "drawn has one observation"),
+        (lambda: calibrate([small_fire(2, 2)]), "no fire grows"),
+        (lambda: preset("best"), "front or paper"),
+        (lambda: preset(learning_rate=float("nan")), "learning rate"),
+        (lambda: preset(epochs=-1), "0 or more"),
+    ],
+)
+def test_refusals(call, message):
+    with pytest.raises(InputError, match=message):
+        call()
+
+
+def test_a_damaged_checkpoint_is_named(tmp_path):
+    (tmp_path / "run.npz").write_bytes(b"cut short")
+    with pytest.raises(InputError, match=r"run\.npz is a damaged checkpoint"):
+        Checkpoint(tmp_path / "run.npz", "").load()

@@ -11,9 +11,8 @@ import jax.numpy as jnp
 import numpy as np
 from numpy.typing import NDArray
 
-from neuralca_gym.adapters.spaces import observation_space
+from neuralca_gym.adapters.spaces import check_batch, observation_space
 from neuralca_gym.errors import InputError
-from neuralca_gym.limits import MAX_BATCH_CELLS, check_limit
 from neuralca_gym.model.compiler import fast_jit
 from neuralca_gym.model.window import Shape, window_shapes
 from neuralca_gym.task.chance import next_episode_key
@@ -57,10 +56,8 @@ class Runner:
     """One vmapped program runs the batch in slices: one for each accelerator, or cache-sized ones on all CPU cores."""
 
     def __init__(self, task: Task, count: int) -> None:
-        if not isinstance(count, int | np.integer) or count < 1:
-            raise InputError(f"The number of environments must be a whole number from 1 up, not {count!r}.")
+        check_batch(count, task.grid)
         cells = task.grid[0] * task.grid[1]
-        check_limit(f"Cells in {count} environments of {task.grid}", count * cells, MAX_BATCH_CELLS)
         devices = jax.local_devices()
         largest = max(1, CACHE_CELLS // cells if devices[0].platform == "cpu" else count // len(devices))
         self.task, self.count = task, count

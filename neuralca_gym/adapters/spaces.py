@@ -8,7 +8,8 @@ from gymnasium import spaces
 
 from neuralca_gym.data.wind import to_vectors
 from neuralca_gym.errors import InputError
-from neuralca_gym.limits import MAX_WIND_MS
+from neuralca_gym.limits import MAX_BATCH_CELLS, MAX_WIND_MS, check_limit
+from neuralca_gym.model.window import Shape
 from neuralca_gym.task.actions import CHOICES, action_shape
 from neuralca_gym.task.config import MAX_DRYNESS, Rules
 from neuralca_gym.task.observation import CHANNELS, MAP_SIDE, VECTOR_BOUND, VECTOR_SIZE
@@ -29,6 +30,14 @@ def action_space(rules: Rules) -> spaces.Space:
     if rules.actions == "divisions":
         return spaces.MultiDiscrete(np.full(action_shape(rules), CHOICES))
     return spaces.Box(-1, 1, action_shape(rules), np.float32)
+
+
+def check_batch(count: Any, grid: Shape) -> None:
+    if not isinstance(count, int | np.integer) or count < 1:
+        raise InputError(f"The number of environments must be a whole number from 1 up, not {count!r}.")
+    # However small its grid, an environment has an observation of MAP_SIDE cells a side.
+    cells = int(count) * max(grid[0] * grid[1], MAP_SIDE**2)
+    check_limit(f"Cells in {count} environments of {grid[0]} x {grid[1]}", cells, MAX_BATCH_CELLS)
 
 
 def checked_actions(actions: Any, rules: Rules, batch: tuple[int, ...] = ()) -> np.ndarray:

@@ -42,7 +42,7 @@ class FireVectorEnv(VectorEnv):
         self.metadata = self.metadata | {"autoreset_mode": self.autoreset_mode}
         self._arguments = (num_envs, env_id, render_mode, self.autoreset_mode), settings
         self.num_envs, self.render_mode = num_envs, render_mode
-        self.world = build_world(env_id, **settings)
+        self.world = build_world(env_id, batch=num_envs, **settings)
         self.rules = self.world.task.rules
         self.runner = Runner(self.world.task, num_envs)
         self.single_observation_space = spaces.observation_space()

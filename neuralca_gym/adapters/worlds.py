@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from neuralca_gym import HISTORICAL, SUPPRESSION
+from neuralca_gym.adapters.spaces import check_batch
 from neuralca_gym.data.fire import Fire
 from neuralca_gym.errors import InputError
 from neuralca_gym.task.config import TaskSource, load_config
@@ -15,14 +16,19 @@ def build_world(
     task: TaskSource = None,
     fire: str | Path | Fire | None = None,
     start: int | None = None,
+    *,
+    batch: int = 1,
     **settings: Any,
 ) -> World:
+    """`batch` is how many environments it is for, so that too many are refused before any ground is generated."""
     if env_id not in (SUPPRESSION, HISTORICAL):
         raise InputError(f"Unknown environment {env_id!r}. Choose {SUPPRESSION} or {HISTORICAL}.")
     config = load_config(task, **settings)
     if env_id == SUPPRESSION:
         if fire is not None or start is not None:
             raise InputError(f"fire= and start= belong to {HISTORICAL}. For real ground here, give landscape=.")
+        if config.landscape is None:
+            check_batch(batch, config.size)
         return suppression_world(config)
     if fire is None:
         raise InputError(f'{HISTORICAL} needs fire=, a fire folder or a name such as "Pier_2017".')

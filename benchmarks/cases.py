@@ -14,6 +14,7 @@ from pathlib import Path
 import gymnasium as gym
 import jax
 import numpy as np
+from tables import Rows
 from yardsticks import first_fire, literal_day, pytorchfire_day, seconds_per_call
 
 from neuralca_gym import HISTORICAL, SUPPRESSION, make_jax, make_sb3_vec
@@ -29,7 +30,6 @@ from neuralca_gym.model.simulation import simulate
 from neuralca_gym.model.storage import load_model
 from neuralca_gym.task.actions import CHOICES
 
-Rows = Iterator[list[str]]
 GPU_BATCH_CELLS = 4096 * 128 * 128
 CPU_BATCH_CELLS = 64 * 512 * 512
 WARM_UP_DAYS = 62  # two whole episodes, which compile the window sizes that a fire passes through

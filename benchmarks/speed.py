@@ -13,6 +13,7 @@ from pathlib import Path
 
 import cases
 import jax
+from tables import print_table
 
 SECTIONS = {
     "steps": cases.steps,
@@ -32,9 +33,7 @@ def main() -> None:
     parser.add_argument("--seconds", type=float, default=3, help="the least that each figure is timed for")
     arguments = parser.parse_args()
     for name in arguments.only:
-        print(f"\n## {name}\n", flush=True)
-        for index, row in enumerate(SECTIONS[name](arguments)):
-            print("| " + " | ".join(row) + " |" + ("" if index else "\n|" + " --- |" * len(row)), flush=True)
+        print_table(name, SECTIONS[name](arguments))
     print(f"\nJAX {jax.__version__} on {jax.devices()[0].device_kind}")
 
 

@@ -59,7 +59,7 @@ def danger_signs(vector: jax.Array) -> jax.Array:
     return jnp.concatenate([jnp.ones(1), jnp.log1p(jnp.stack(amounts).sum(axis=1))])
 
 
-def loss_to_come_usd(signs: jax.Array, unburned_stake_usd: jax.Array, outlook: Outlook) -> jax.Array:
+def loss_to_come_usd(signs: jax.Array, unburned_stake_usd: jax.Array, outlook: Outlook = FITTED) -> jax.Array:
     escapes = jax.nn.sigmoid(signs @ jnp.asarray(outlook.escape))
     effort = jnp.exp(signs @ jnp.asarray(outlook.effort))
     at_risk = jnp.minimum(unburned_stake_usd, MOST_AT_RISK_USD)

@@ -1,7 +1,7 @@
 """PPO wholly in JAX, over make_jax. It trains the Commander network and writes agent.npz.
 
-One thing differs from plain PPO. A state is a value, so each morning is tried with several sets of orders under the same
-weather, and a set's advantage is how it fares against the others. That takes most of the luck out of the gradient.
+One thing differs from plain PPO. A state is a value, so each morning is tried with several sets of orders under the
+same weather, and a set's advantage is how it fares against the others. That takes much of the luck out of the gradient.
 
 On a GPU the environments run side by side. On a CPU they run one after another on one core, which keeps each in its
 cache, so several seeds can train at once.
@@ -187,7 +187,10 @@ def train(run: Run) -> None:
     @jax.jit
     def untrained(env: JaxEnv, key: jax.Array) -> Any:
         view = jax.eval_shape(lambda: critic_view(*begin(env, key)))
-        return {"actor": Commander(env.task.rules).initial(key), "critic": Critic().init(key, jax.tree.map(jnp.zeros_like, view))}
+        return {
+            "actor": Commander(env.task.rules).initial(key),
+            "critic": Critic().init(key, jax.tree.map(jnp.zeros_like, view)),
+        }
 
     schedule = optax.linear_schedule(LEARNING_RATE, LEARNING_RATE / 20, rounds * round_updates)
     optimiser = optax.chain(optax.clip_by_global_norm(1), optax.adam(schedule, eps=1e-5))

@@ -34,7 +34,9 @@ def uniform_rates(model: Model) -> Model:
     """The same eight rates in every cell, whatever its ground and wind. They add up to 0.3."""
     ones = np.log(np.e - 1)
     logits = jnp.array([np.log(0.0375 / 0.9625), -30, -30, -30, ones, ones])
-    return model.replace(params=model.params | {"output_kernel": 0 * model.params["output_kernel"], "output_bias": logits})
+    return model.replace(
+        params=model.params | {"output_kernel": 0 * model.params["output_kernel"], "output_bias": logits}
+    )
 
 
 def row(name: str, scores: Scores) -> list[str]:
@@ -98,7 +100,9 @@ def main() -> None:
     parser.add_argument("--data", type=Path, required=True, help="a folder with fires/ and reference/")
     parser.add_argument("--model", help="default: the bundled weights")
     parser.add_argument("--left-out", type=Path, help="a folder with FIRE.npz, calibrated without that fire")
-    parser.add_argument("--only", nargs="+", default=["six", "each", "paper", "quarry"], help="or: validation, left-out")
+    parser.add_argument(
+        "--only", nargs="+", default=["six", "each", "paper", "quarry"], help="or: validation, left-out"
+    )
     arguments = parser.parse_args()
 
     model, folder = load_model(arguments.model), arguments.data / "fires"
@@ -116,7 +120,10 @@ def main() -> None:
         "paper": lambda: paper_protocol(six, model, arguments.data / "reference/published_forecasts"),
         "quarry": lambda: side_by_side(
             "observations known",
-            ((str(known), compare(forecast(quarry.first(known + 10), known, model=model))) for known in range(5, 31, 5)),
+            (
+                (str(known), compare(forecast(quarry.first(known + 10), known, model=model)))
+                for known in range(5, 31, 5)
+            ),
         ),
     }
     for name in arguments.only:

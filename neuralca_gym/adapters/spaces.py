@@ -8,10 +8,10 @@ from gymnasium import spaces
 
 from neuralca_gym.data.wind import to_vectors
 from neuralca_gym.errors import InputError
-from neuralca_gym.limits import MAX_BATCH_CELLS, MAX_WIND_MS, check_limit
+from neuralca_gym.limits import MAX_BATCH_CELLS, MAX_DRYNESS, MAX_WIND_MS, check_limit
 from neuralca_gym.model.window import Shape
 from neuralca_gym.task.actions import CHOICES, action_shape
-from neuralca_gym.task.config import MAX_DRYNESS, Rules
+from neuralca_gym.task.config import Rules
 from neuralca_gym.task.observation import CHANNELS, MAP_SIDE, VECTOR_BOUND, VECTOR_SIZE
 from neuralca_gym.task.openings import RecordedOpening, Start
 from neuralca_gym.task.task import Task

@@ -69,4 +69,5 @@ def new_treatments(states: list[State]) -> Iterator[tuple[int, str, NDArray[np.b
 def _fate(state: State) -> str:
     tally = state.tally
     ending = "it has left the map" if tally.escaped else "it is contained" if tally.out else "it still burns"
-    return f"{tally.burned_ha:,.0f} ha burned and {tally.values_lost:,.0f} units of value lost by day {state.day}; {ending}"
+    losses = f"{tally.burned_ha:,.0f} ha burned and {tally.values_lost:,.0f} units of value lost"
+    return f"{losses} by day {state.day}; {ending}"

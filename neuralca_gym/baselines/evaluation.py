@@ -19,7 +19,7 @@ Episodes = dict[str, NDArray[np.float64]]  # "return", "days" and FINALS, with a
 
 
 def play(agent: Agent, task: Task, seeds: Sequence[int]) -> Iterator[tuple[Runner, Report, Mask]]:
-    """Run an episode for each seed, side by side. Yields after the reset and each day, with the episodes that stepped."""
+    """An episode for each seed, side by side. Yields after the reset and each day, with the episodes that stepped."""
     if agent.actions not in (None, task.rules.actions):
         task = task.replace(rules=task.rules.model_copy(update={"actions": agent.actions, "relaxed": False}))
     runner = Runner(task, len(seeds))

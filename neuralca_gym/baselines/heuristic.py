@@ -15,27 +15,28 @@ from neuralca_gym.task.observation import division_features
 from neuralca_gym.task.resources import roster
 
 COUNT = len(DIVISIONS)
+TANKER_THREAT = 6.0  # puts the threat that is worth a tanker on the scale of the other weights
 
 
 class Doctrine(NamedTuple):
     # What draws a crew or a dozer to a division
-    anchored: float = 0.32  # line is held there, or the edge beside it is closed
-    spread: float = 0.87
-    near_border: float = 1.53
-    values: float = -0.2
-    length: float = 1.85  # of the edge that it can close today
-    closes: float = 1.54  # it can close all of it
-    dozer_spread: float = 1.1  # a dozer holds hotter fire, so this is added for it
-    beside_others: float = 0.49  # for each resource already in a neighbouring division
-    indirect: float = -0.58
-    too_hot: float = 0.98  # share of an edge above which attack there is indirect
+    anchored: float = 0.37  # line is held there, or the edge beside it is closed
+    spread: float = 0.66
+    near_border: float = 1.63
+    values: float = -0.39
+    length: float = 1.7  # of the edge that it can close today
+    closes: float = 2.05  # it can close all of it
+    dozer_spread: float = 0.97  # a dozer holds hotter fire, so this is added for it
+    beside_others: float = 0.85  # for each resource already in a neighbouring division
+    indirect: float = -0.54
+    too_hot: float = 1.21  # share of an edge above which attack there is indirect
     # Aircraft go where the need is greatest, if it is above zero
-    values_threat: float = 0.24  # how much values add to a threat, beside the border's nearness
-    base_threat: float = 0.32  # and how much any spread is one
-    retardant_need: float = 0.98
-    water_need: float = 0.35
-    water_for_crews: float = 0.58  # for each crew, times the share of its edge that is too hot
-    water_beside_crews: float = 0.67
+    values_threat: float = 0.23  # how much values add to a threat, beside the border's nearness
+    base_threat: float = 0.85  # and how much any spread is one
+    retardant_need: float = -0.42
+    water_need: float = -0.43
+    water_for_crews: float = 0.63  # for each crew, times the share of its edge that is too hot
+    water_beside_crews: float = 1.6
 
 
 TUNED = Doctrine()
@@ -60,7 +61,10 @@ def heuristic(vector: jax.Array, rules: Rules, doctrine: Doctrine = TUNED) -> ja
     )
     threat = features["spread"] * jnp.minimum(features["edge"], 1) * stakes * left
     support = crewed * (doctrine.water_beside_crews + doctrine.water_for_crews * features["too_hot_for_crews"])
-    needs = {"tankers": doctrine.retardant_need + threat, "helicopters": doctrine.water_need + threat + support}
+    needs = {
+        "tankers": doctrine.retardant_need + TANKER_THREAT * threat,
+        "helicopters": doctrine.water_need + threat + support,
+    }
     for index, kind in enumerate(kinds):
         if kind in needs:
             need = jnp.where(open_edge, needs[kind], 0)

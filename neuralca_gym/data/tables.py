@@ -13,9 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from neuralca_gym.errors import InputError
-from neuralca_gym.limits import check_limit
+from neuralca_gym.limits import MAX_TABLE_BYTES, check_limit
 
-MAX_TABLE_BYTES = 128 * 2**20
 _HEADER_WITHIN_ROWS = 100
 _SUMMARIES = {"total", "totals", "sum", "average", "mean"}
 _MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none", "m", "mm", "-", "--"}

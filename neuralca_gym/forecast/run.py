@@ -14,15 +14,13 @@ from neuralca_gym.forecast.ensemble import perturb
 from neuralca_gym.forecast.evidence import front_of
 from neuralca_gym.forecast.notes import input_notes, outrun_notes
 from neuralca_gym.forecast.scores import BURNED_ABOVE
-from neuralca_gym.limits import MAX_DAYS, MAX_STACK_CELLS, check_limit
+from neuralca_gym.limits import MAX_DAYS, MAX_DRYNESS, MAX_MEMBERS, MAX_STACK_CELLS, check_limit
 from neuralca_gym.model.day import Weather
 from neuralca_gym.model.ground import prepare_ground
 from neuralca_gym.model.simulation import simulate
 from neuralca_gym.model.storage import ModelSource, load_model
 
 DEFAULT_DAYS = 7  # where there is no later observation to run up to
-MAX_DRYNESS = 20.0
-MAX_MEMBERS = 1000
 MAX_SEED = 2**31 - 1
 
 

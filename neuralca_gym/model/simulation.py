@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 
 import jax
-import jax.numpy as jnp
 
 from neuralca_gym.model.automaton import FireState
 from neuralca_gym.model.day import Weather, burn_day, day_rates
@@ -17,19 +16,14 @@ RIM = MARGIN + 1  # a convolved wind is wrong within MARGIN cells of a window's 
 
 
 def simulate(
-    model: Model,
-    ground: Ground,
-    fire: FireState,
-    weather: Iterable[Weather],
-    seed: int = 0,
-    rate_factor: jax.Array | float = 1.0,
+    model: Model, ground: Ground, fire: FireState, weather: Iterable[Weather], seed: int = 0
 ) -> Iterator[FireState]:
-    """The fire after each day of `weather`. `rate_factor`, a number or (rows, columns), scales the hazard alone."""
+    """The fire after each day of `weather`."""
     grid = fire.unburned.shape[0], fire.unburned.shape[1]
     box = _extent(fire)
     for day, today in enumerate(weather):
         for shape in window_shapes(box, RIM, grid):
-            after, reach, held = _day(model, ground, fire, box, today, jnp.float32(rate_factor), seed, day, shape)
+            after, reach, held = _day(model, ground, fire, box, today, seed, day, shape)
             if held:
                 break
         fire, box = after, reach
@@ -48,15 +42,14 @@ def _day(
     fire: FireState,
     box: jax.Array,
     weather: Weather,
-    rate_factor: jax.Array,
     seed: int,
     day: int,
     shape: Shape,
 ) -> tuple[FireState, jax.Array, jax.Array]:
     grid = fire.unburned.shape[0], fire.unburned.shape[1]
     origin = place(box, shape, grid)
-    ground, near, weather, rate_factor = crop((ground, fire, weather, rate_factor), origin, shape)
-    rates = tuple(rate * rate_factor for rate in day_rates(model, ground, weather))
+    ground, near, weather = crop((ground, fire, weather), origin, shape)
+    rates = day_rates(model, ground, weather)
     key = jax.random.fold_in(jax.random.key(seed), day)
     near, reach = burn_day(key, near, rates, weather, ground.burnable, model.settings)
     held = holds(origin, shape, reach + origin, RIM, grid)

@@ -10,10 +10,9 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 
 from neuralca_gym.data.landscape import CELL_M
 from neuralca_gym.errors import InputError
-from neuralca_gym.limits import MAX_DAYS, MAX_GRID_CELLS, MAX_TASK_FILE_BYTES, MAX_WIND_MS, check_limit
+from neuralca_gym.limits import MAX_DAYS, MAX_DRYNESS, MAX_GRID_CELLS, MAX_TASK_FILE_BYTES, MAX_WIND_MS, check_limit
 
 MIN_SIDE = 16
-MAX_DRYNESS = 10.0
 REACH = 16  # cells beyond the fire's bounding box within which resources work
 
 

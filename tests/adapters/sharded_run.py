@@ -10,7 +10,6 @@ from jax.experimental.multihost_utils import process_allgather
 import neuralca_gym
 from neuralca_gym.adapters.sharding import ShardedEnv
 
-
 if __name__ == "__main__":
     if len(sys.argv) > 2:
         address = f"127.0.0.1:{sys.argv[2]}"

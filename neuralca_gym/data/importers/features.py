@@ -13,12 +13,11 @@ from rasterio.warp import transform
 from neuralca_gym.data.importers.placement import LONLAT
 from neuralca_gym.data.tables import plain, read_table
 from neuralca_gym.errors import InputError, import_extra
-from neuralca_gym.limits import check_limit
+from neuralca_gym.limits import MAX_VECTOR_BYTES, check_limit
 
 pyogrio, shapely = import_extra("pyogrio", "gis"), import_extra("shapely", "gis")
 
 SUFFIXES = (".geojson", ".json", ".shp", ".gpkg", ".kml", ".fgb", ".csv")
-MAX_VECTOR_BYTES = 2 * 2**30
 _READING = {"force_2d": True, "datetime_as_string": True, "DATE_AS_STRING": "YES"}  # dates as they were written
 _LATITUDES, _LONGITUDES = ("latitude", "lat"), ("longitude", "lon", "long", "lng")
 

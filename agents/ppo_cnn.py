@@ -16,7 +16,11 @@ def train(run: Run) -> None:
     model = PPO(
         "MultiInputPolicy",
         envs,
-        policy_kwargs={"cnn_output_dim": 32, "net_arch": {"pi": [256, 128], "vf": [64]}, "activation_fn": nn.ReLU},
+        policy_kwargs={
+            "features_extractor_kwargs": {"cnn_output_dim": 32},
+            "net_arch": {"pi": [256, 128], "vf": [64]},
+            "activation_fn": nn.ReLU,
+        },
         learning_rate=2e-4,
         n_steps=32,
         batch_size=128,

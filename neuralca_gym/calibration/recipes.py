@@ -9,6 +9,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
+from neuralca_gym.calibration.course import search_course
 from neuralca_gym.calibration.embers import search_embers
 from neuralca_gym.calibration.prior import PRETRAINED, SETTINGS, cut_patches
 from neuralca_gym.calibration.stages import FrontStage, PaperStage, PriorStage, Stage
@@ -77,7 +78,7 @@ def calibrate(
     saved = Checkpoint(Path(checkpoint), _fingerprint(fires, recipe, landscapes, model)) if checkpoint else None
     model, history = train(model, stages, saved, progress)
     if recipe.name == "front" and recipe.epochs:
-        model = model.replace(settings=search_embers(fires, model.settings))
+        model = search_course(fires, model.replace(settings=search_embers(fires, model.settings)))
     return model, history
 
 

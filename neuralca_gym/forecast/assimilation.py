@@ -6,7 +6,7 @@ from typing import NamedTuple
 import jax
 import jax.numpy as jnp
 import numpy as np
-from jax.typing import ArrayLike
+from numpy.typing import NDArray
 from scipy.ndimage import binary_dilation
 
 from neuralca_gym.data.fire import Fire
@@ -14,6 +14,7 @@ from neuralca_gym.forecast.evidence import TYPICAL_SPEED, DecayClues, PaceClues,
 from neuralca_gym.model.automaton import FireState, ignite
 from neuralca_gym.model.day import Weather
 from neuralca_gym.model.network import Ground
+from neuralca_gym.model.settings import Settings
 from neuralca_gym.model.simulation import simulate
 from neuralca_gym.model.weights import Model
 
@@ -35,17 +36,19 @@ WEIGHTING = Weighting(
 
 class Assimilation(NamedTuple):
     fire: FireState  # at the last known observation
-    pace: jax.Array  # () or (rows, columns): the dryness of the first day after it
+    pace: jax.Array  # () or (rows, columns): a factor on every day's dryness
+    first: float  # the dryness of the first day after that observation
     decay: float  # each day's dryness over the day before's
 
-    def dryness(self, day: ArrayLike) -> jax.Array:
-        """Day 0 is the step that starts at the last known observation."""
-        return self.pace * self.decay ** jnp.asarray(day)
+    def course(self, days: int) -> NDArray[np.float64]:
+        """The dryness of each day, which `pace` multiplies."""
+        return self.first * self.decay ** np.arange(days)
 
 
-def as_observed(perimeter: ArrayLike) -> Assimilation:
-    """No fitting: all of the perimeter burns, at the calibrated pace."""
-    return Assimilation(ignite(perimeter), jnp.ones(()), 1.0)
+def as_observed(fire: Fire, settings: Settings) -> Assimilation:
+    """No fitting: all of the last perimeter burns, at dryness 1 or, from a first observation, on the typical course."""
+    course = (settings.first_dryness, settings.dryness_decay) if len(fire.dates) == 1 else (1.0, 1.0)
+    return Assimilation(ignite(fire.burned[-1]), jnp.ones(()), *course)
 
 
 def assimilate(model: Model, ground: Ground, fire: Fire, weighting: Weighting = WEIGHTING) -> Assimilation:
@@ -56,13 +59,13 @@ def assimilate(model: Model, ground: Ground, fire: Fire, weighting: Weighting = 
     perimeter = fire.burned[-1]
     front = front_of(perimeter)
     if not (model.settings.local_inputs and front.any()):
-        return as_observed(perimeter)
+        return as_observed(fire, model.settings)
     pace, decay = weigh(weighting, *read_clues(fire.burned, fire.dates), model_speed(model, ground, fire))
     if len(fire.dates) == 1:
         pace **= perimeter.sum() / (perimeter.sum() + IGNITION_CELLS)
     field = to_cells(np.asarray(pace), fire.landscape.shape)
     active = binary_dilation(front & (field > ACTIVE_PACE), np.ones((3, 3), bool))
-    return Assimilation(ignite(perimeter, active), jnp.asarray(field), float(decay))
+    return Assimilation(ignite(perimeter, active), jnp.asarray(field), 1.0, float(decay))
 
 
 @jax.jit

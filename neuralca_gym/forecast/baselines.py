@@ -24,8 +24,9 @@ def active_front(known: Mask, steps: int) -> Iterator[Mask]:
 
 
 def weighted_front(known: Mask, steps: int) -> Iterator[Mask]:
-    """The same, with distances from the perimeter divided by the blurred new burn at the nearest burned cell."""
-    distance, nearest = distance_transform_edt(~known[-1], return_indices=True)
+    """The same, with each distance divided by the blurred new burn at the nearest burned cell."""
+    distance = distance_transform_edt(~_new_burn(known))
+    nearest = distance_transform_edt(~known[-1], return_distances=False, return_indices=True)
     activity = gaussian_filter(_new_burn(known).astype(np.float32), BLUR_CELLS)
     return _grow(known, steps, distance / (WEIGHT_FLOOR + activity[tuple(nearest)]))
 

@@ -56,8 +56,8 @@ def forecast(
 ) -> Forecast:
     """Know the first `until` observations (default: all), and run for `days` (default: up to the last observation).
 
-    `dryness` gives a number for each day, of which the last holds from then on. It takes the place of the fitted decay:
-    1 is the fire's fitted pace, or the calibrated pace without assimilation. An `ensemble` above 1 is averaged.
+    `dryness` gives a number for each day, of which the last holds from then on. It takes the place of the decay:
+    1 is the fire's fitted pace, or without assimilation a typical day's. An `ensemble` above 1 is averaged.
     """
     known = fire.first(len(fire.dates) if until is None else until)
     if days is None:
@@ -67,7 +67,7 @@ def forecast(
     steps = [known.dates[-1] + timedelta(day) for day in range(days)]
     weights.require(fire.name, fire.landscape.absent_layers + (("wind",) if fire.wind.on(steps[0]) is None else ()))
     ground = prepare_ground(weights, fire.landscape)
-    start = assimilate(weights, ground, known) if assimilation else as_observed(known.burned[-1])
+    start = assimilate(weights, ground, known) if assimilation else as_observed(known, weights.settings)
 
     shape = fire.landscape.shape
     probability, burning = np.zeros((days, *shape), np.float32), np.zeros((days, *shape), np.float16)
@@ -91,14 +91,15 @@ def forecast(
 
 
 def _weather(fire: Fire, steps: Sequence[date], start: Assimilation, dryness: Sequence[float]) -> Iterator[Weather]:
-    for index, day in enumerate(steps):
-        today = start.pace * dryness[min(index, len(dryness) - 1)] if len(dryness) else start.dryness(index)
-        yield Weather.of(fire.wind.on(day), today)
+    course = np.pad(dryness, (0, len(steps) - len(dryness)), "edge") if len(dryness) else start.course(len(steps))
+    for day, today in zip(steps, course.tolist(), strict=True):
+        yield Weather.of(fire.wind.on(day), start.pace * today)
 
 
 def _start_notes(start: Assimilation, known: Fire, dryness: Sequence[float]) -> list[str]:
     if not start.pace.ndim:
-        return ["No assimilation: the whole perimeter starts burning, at the calibrated pace."]
+        course = "the dryness given" if len(dryness) else f"dryness {start.first:.2g}, times {start.decay:g} each day"
+        return [f"No assimilation: the whole perimeter starts burning, at {course}."]
     front = front_of(known.burned[-1])
     active = front & (np.asarray(start.fire.burning) > 0)
     if not active.any():

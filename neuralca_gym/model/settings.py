@@ -2,6 +2,8 @@
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from neuralca_gym.limits import MAX_DRYNESS
+
 BRANCH_CHANNELS = 32
 
 
@@ -26,3 +28,7 @@ class Settings(BaseModel):
 
     ember_rate: float = Field(0.0, ge=0)  # spot fires per 100 ha burned, in a 5 m/s wind
     ember_distance_m: float = Field(300.0, gt=0)  # their median distance in that wind
+
+    # The course of a typical fire, which a free run from its first observation follows
+    first_dryness: float = Field(1.0, gt=0, le=MAX_DRYNESS)  # on the day of its first observation
+    dryness_decay: float = Field(1.0, gt=0, le=1)  # each day's over the day before's

@@ -36,13 +36,14 @@ def historical_world(config: TaskConfig, source: str | Path | Fire, start: int) 
         fire.name, fire.absent_layers + (("wind",) if fire.wind.dates and fire.wind.on(days[0]) is None else ())
     )
     site = real_site(model, fire.landscape, config)
-    fitted = assimilate(model, site.ground, fire.first(start + 1)) if start else as_observed(fire.burned[0])
+    known = fire.first(start + 1)
+    fitted = assimilate(model, site.ground, known) if start else as_observed(known, model.settings)
 
     mean_wind, wind_absent, wind_fields = _wind(fire, days, fire.burned[start])
     outside_first = fire.burned.sum(axis=(1, 2)) - fire.burned[0].sum()
     opening = RecordedOpening(
         fire=fitted.fire,
-        weather=jnp.asarray(np.column_stack([mean_wind, fitted.decay ** np.arange(len(days))]), jnp.float32),
+        weather=jnp.asarray(np.column_stack([mean_wind, fitted.course(len(days))]), jnp.float32),
         wind_absent=jnp.asarray(wind_absent),
         wind_fields=wind_fields,
         pace=fitted.pace,

@@ -61,4 +61,5 @@ def command(
     model = recipes.calibrate_to_file(out, observed, recipe, landscapes=landscapes, start=initial, resume=resume)
     settings = model.settings
     embers = f"{settings.ember_rate:g} per 100 ha, {settings.ember_distance_m:g} m" if settings.ember_rate else "none"
-    print(f"Embers: {embers}.\nWrote {out} and its loss history.")
+    course = f"dryness {settings.first_dryness:g}, times {settings.dryness_decay:g} each day"
+    print(f"Embers: {embers}.\nA free run: {course}.\nWrote {out} and its loss history.")

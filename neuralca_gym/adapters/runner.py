@@ -11,7 +11,7 @@ import jax.numpy as jnp
 import numpy as np
 from numpy.typing import NDArray
 
-from neuralca_gym.adapters.spaces import check_batch, observation_space
+from neuralca_gym.adapters.spaces import action_space, check_batch, observation_space
 from neuralca_gym.errors import InputError
 from neuralca_gym.model.compiler import fast_jit
 from neuralca_gym.model.window import Shape, window_shapes
@@ -69,6 +69,8 @@ class Runner:
         }
         self._names = (*Outcome._fields[:-1], *task.info_names)
         self._numbers = np.zeros((count, len(self._names)))  # packed, for one transfer a slice
+        space = action_space(task.rules)
+        self._no_actions = np.zeros((self._size, *space.shape), jax.dtypes.canonicalize_dtype(space.dtype))
         self._everyone = np.ones(count, bool)
         self.started = np.zeros(count, bool)
 
@@ -101,12 +103,8 @@ class Runner:
         def step_slice(index: int, rows: slice) -> None:
             waiting = mask[rows]
             for window in self._windows(index):
-                self._states[index], held = _advance(
-                    self._task_of(index), self._states[index], actions[rows], waiting, window
-                )
-                if window == self.task.grid or not (waiting := waiting & ~np.asarray(held)).any():
+                if not (waiting := self._run(index, rows, actions[rows], waiting, window)).any():
                     break
-            self._look(index, rows)
 
         self._each_slice(step_slice, mask)
 
@@ -147,10 +145,17 @@ class Runner:
         return [grid] if grid[0] * grid[1] <= CACHE_CELLS else list(window_shapes(self._states[index].box, REACH, grid))
 
     def _look(self, index: int, rows: slice) -> None:
-        observation, numbers = _observe(self._task_of(index), self._states[index], self._windows(index)[0])
+        self._run(index, rows, self._no_actions, np.zeros(self._size, bool), self._windows(index)[0])
+
+    def _run(self, index: int, rows: slice, actions: np.ndarray, mask: Mask, window: Shape) -> Mask:
+        """Advance the masked episodes of a slice and observe them all. Returns those that outgrew the window."""
+        self._states[index], outgrown, observation, numbers = _advance_and_observe(
+            self._task_of(index), self._states[index], actions, mask, window
+        )
         for name, values in observation.items():
             self._observation[name][rows] = values
         self._numbers[rows] = numbers
+        return np.asarray(outgrown)
 
     def _each_slice(self, work: Callable[[int, slice], None], mask: Mask) -> None:
         indices = np.flatnonzero(mask.reshape(-1, self._size).any(axis=1)).tolist()
@@ -188,15 +193,19 @@ def _begin(task: Task, keys: jax.Array, start: Start) -> State:
 
 
 @fast_jit(static_argnames="window", donate_argnames="states")
-def _advance(task: Task, states: State, actions: jax.Array, mask: jax.Array, window: Shape) -> tuple[State, jax.Array]:
-    after, held = _over_slice(lambda state, action: task.advance(state, action, window), states, actions)
-    return (after if len(mask) == 1 else _merge(mask, after, states)), held
+def _advance_and_observe(
+    task: Task, states: State, actions: jax.Array, mask: jax.Array, window: Shape
+) -> tuple[State, jax.Array, Observation, jax.Array]:
+    """Resets use it too, with an empty mask. One program is called, compiled and given fresh memory only once."""
 
+    def advance(_: int, before: tuple[State, jax.Array]) -> tuple[State, jax.Array]:
+        after, held = _over_slice(lambda state, action: task.advance(state, action, window), before[0], actions)
+        return (after if len(mask) == 1 else _merge(mask, after, before[0])), mask & ~held
 
-@fast_jit(static_argnames="window")
-def _observe(task: Task, states: State, window: Shape) -> tuple[Observation, jax.Array]:
     def look(state: State) -> tuple[Observation, jax.Array]:
         *ending, info = task.outcome(state, window)
         return task.observe(state, window), jnp.stack([*ending, *(info[name] for name in task.info_names)])
 
-    return _over_slice(look, states)
+    # A loop of one turn or none updates the state in place, where a conditional copies it.
+    states, outgrown = jax.lax.fori_loop(0, mask.any().astype(jnp.int32), advance, (states, mask))
+    return states, outgrown, *_over_slice(look, states)

@@ -1,5 +1,6 @@
 """The three-state automaton: each cell holds the probabilities of being unburned, burning and burned."""
 
+import math
 from typing import NamedTuple
 
 import jax
@@ -7,7 +8,7 @@ import jax.numpy as jnp
 from jax.typing import ArrayLike
 
 from neuralca_gym.model.compiler import stored
-from neuralca_gym.model.rates import Rates, hazard
+from neuralca_gym.model.rates import Rates, bordered, hazard
 from neuralca_gym.model.settings import Settings
 
 
@@ -41,7 +42,7 @@ def advance(
     rates = tuple(rate * dryness for rate in rates)
     cutoff = settings.hazard_cutoff * jnp.asarray(dryness)
     # A row rather than a number: XLA does not vectorise an update in place that reads a scalar.
-    p_continue = stored(settings.p_continue ** jnp.asarray(dryness) * jnp.ones((1, fire.burning.shape[1])))
+    p_continue = stored(jnp.exp(math.log(settings.p_continue) * dryness) * jnp.ones((1, fire.burning.shape[1])))
 
     @jax.checkpoint  # a gradient then stores two grids a micro-step
     def micro_step(state: tuple[jax.Array, jax.Array], _: None) -> tuple[tuple[jax.Array, jax.Array], None]:
@@ -51,7 +52,7 @@ def advance(
         burning = padded[1:-1, 1:-1] * p_continue + (unburned - left)
         return (left, jax.lax.dynamic_update_slice(padded, burning, (1, 1))), None
 
-    start = (fire.unburned, jnp.pad(fire.burning, 1))
+    start = (fire.unburned, bordered(fire.burning))
     (unburned, padded), _ = jax.lax.scan(micro_step, start, length=settings.micro_steps, unroll=2)
     burning = padded[1:-1, 1:-1]
     return FireState(unburned, jnp.where(burning < settings.burnout_cutoff, 0, burning))

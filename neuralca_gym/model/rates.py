@@ -16,6 +16,11 @@ MAX_FACTOR = 100.0
 Rates = tuple[jax.Array, ...]  # one (rows, columns) array for each of NEIGHBOURS, per micro-step
 
 
+def bordered(field: jax.Array) -> jax.Array:
+    """With a border of zeros, one cell wide."""
+    return stored(jnp.pad(stored(field), 1))
+
+
 def at_neighbours(padded: jax.Array) -> list[jax.Array]:
     """For a (rows + 2, columns + 2) field, its (rows, columns) values at each of NEIGHBOURS."""
     rows, columns = padded.shape[0] - 2, padded.shape[1] - 2
@@ -25,7 +30,7 @@ def at_neighbours(padded: jax.Array) -> list[jax.Array]:
 def _from_neighbours(field: jax.Array) -> list[jax.Array]:
     if field.ndim == 0:
         return [field] * len(NEIGHBOURS)
-    return at_neighbours(stored(jnp.pad(field, 1)))
+    return at_neighbours(bordered(field))
 
 
 def spread_rates(maps: Maps, ground: Ground, wind: jax.Array) -> Rates:

@@ -10,7 +10,7 @@ import numpy as np
 from neuralca_gym.data.landscape import CELL_M
 from neuralca_gym.model.automaton import FireState
 from neuralca_gym.model.compiler import stored
-from neuralca_gym.model.rates import Rates, hazard
+from neuralca_gym.model.rates import Rates, bordered, hazard
 from neuralca_gym.model.settings import Settings
 from neuralca_gym.model.window import Shape, place
 from neuralca_gym.task.config import REACH, Rules
@@ -110,7 +110,7 @@ def find_edge(fire: FireState, works: Works, site: Site, rules: Rules) -> Edge:
 
 def pressure(rates: Rates, heat: jax.Array, dryness: jax.Array) -> jax.Array:
     """The hazard in each cell if `heat` (0 to 1) of each neighbour were burning."""
-    return dryness * hazard(rates, stored(jnp.pad(heat.astype(jnp.float32), 1)))
+    return dryness * hazard(rates, bordered(heat.astype(jnp.float32)))
 
 
 def intensity(pressure: jax.Array, site: Site, rules: Rules, settings: Settings) -> jax.Array:

@@ -161,7 +161,9 @@ def _describe_divisions(
         "near_border": jnp.maximum(1 - frame.to_border / BORDER_CELLS, 0),
     }
     fields = [*totals.values(), *(jnp.where(edge.direct, field, 0.0) for field in means_along_edge.values())]
-    members = stored(frame.division).reshape(-1, 1) == jnp.arange(len(DIVISIONS))
-    sums = jnp.dot(jnp.stack(fields).reshape(len(fields), -1), members.astype(jnp.float32), precision="highest")
+    table, division = jnp.stack(fields).reshape(len(fields), -1), stored(frame.division).ravel()
+    # A product for each division: XLA is twice as slow at one product with so few columns.
+    members = [(division == index).astype(jnp.float32) for index in range(len(DIVISIONS))]
+    sums = jnp.stack([jnp.dot(table, member, precision="highest") for member in members], axis=1)
     means = sums[len(totals) :] / jnp.maximum(sums[0] * EDGE_CELLS, 1)
     return dict(zip([*totals, *means_along_edge], [*sums[: len(totals)], *means], strict=True))

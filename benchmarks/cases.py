@@ -15,13 +15,17 @@ import gymnasium as gym
 import jax
 import numpy as np
 from tables import Rows
-from yardsticks import first_fire, literal_day, pytorchfire_day, seconds_per_call
+from yardsticks import first_fire, literal_day, literal_gradient, pytorchfire_day, seconds_per_call
 
 from neuralca_gym import HISTORICAL, SUPPRESSION, make_jax, make_sb3_vec
+from neuralca_gym.calibration.prior import cut_patches
 from neuralca_gym.calibration.recipes import calibrate, preset
+from neuralca_gym.calibration.stages import FrontStage
 from neuralca_gym.data.fire import Fire
 from neuralca_gym.data.folder import read_fire, write_landscape
 from neuralca_gym.data.generator import generate_landscape
+from neuralca_gym.data.six_fires import PAPER_CROPS
+from neuralca_gym.forecast.experiment import paper_crop
 from neuralca_gym.forecast.run import forecast
 from neuralca_gym.model.automaton import ignite
 from neuralca_gym.model.day import Weather
@@ -178,6 +182,22 @@ def commands(arguments: Namespace) -> Rows:
                 job,
                 *beside_yardsticks(seconds_per_call(call, 0) / count, fire.landscape.shape, arguments),
             ]
+
+
+def epoch(arguments: Namespace) -> Rows:
+    """The literal baseline is timed on the paper's smallest crop, and scaled to the cells and days of all six."""
+    yield ["an epoch on the first ten observations of the six fires", "s", "against the literal baseline"]
+    if not arguments.data:
+        return
+    fires = [read_fire(arguments.data / "fires" / name).first(10) for name in PAPER_CROPS]
+    model, recipe = load_model(), preset()
+    patches = cut_patches([generate_landscape(0, (256, 256))], model.settings)
+    stage = FrontStage(fires, patches, recipe.epochs, recipe.seed, recipe.learning_rate, recipe.prior_weight)
+    state = stage.begin(model)
+    ours = seconds_per_call(lambda: [loss for _, loss in stage.epoch(state, 0)], 0)
+    crops = sorted(map(paper_crop, fires), key=lambda fire: fire.burned.size)
+    literal = literal_gradient(crops[0], arguments.seconds) * sum(fire.burned[1:].size for fire in crops)
+    yield ["the default recipe", f"{ours:.1f}", f"{literal / ours:.0f}x ({literal:,.0f} s)"]
 
 
 def probe(name: str, *sizes: int) -> float:

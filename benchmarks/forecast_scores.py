@@ -122,7 +122,7 @@ def main() -> None:
             "observations known",
             (
                 (str(known), compare(forecast(quarry.first(known + 10), known, model=model)))
-                for known in range(5, 31, 5)
+                for known in range(KNOWN, 31, 5)
             ),
         ),
     }

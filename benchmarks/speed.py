@@ -20,6 +20,7 @@ SECTIONS = {
     "scaling": cases.scaling,
     "historical": cases.historical,
     "commands": cases.commands,
+    "epoch": cases.epoch,
     "startup": cases.startup,
     "memory": cases.memory,
 }
@@ -28,7 +29,7 @@ SECTIONS = {
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--sizes", type=int, nargs="+", default=[64, 128, 512, 2048], help="cells a side")
-    parser.add_argument("--data", type=Path, help="a folder with landscapes/napa and fires/Pier_2017")
+    parser.add_argument("--data", type=Path, help="a folder with landscapes/napa and the six fires in fires/")
     parser.add_argument("--only", choices=SECTIONS, nargs="+", default=list(SECTIONS))
     parser.add_argument("--seconds", type=float, default=3, help="the least that each figure is timed for")
     arguments = parser.parse_args()

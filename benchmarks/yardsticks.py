@@ -11,6 +11,8 @@ import numpy as np
 import torch
 from pytorchfire import WildfireModel
 
+from neuralca_gym.calibration.losses import paper_loss
+from neuralca_gym.data.fire import Fire
 from neuralca_gym.data.generator import generate_landscape
 from neuralca_gym.model.settings import Settings
 from neuralca_gym.model.weights import Model
@@ -35,9 +37,11 @@ def first_fire(shape: tuple[int, int]) -> np.ndarray:
     return np.hypot(rows - shape[0] / 2, columns - shape[1] / 2) < 8
 
 
-@cache
 def pytorchfire_day(shape: tuple[int, int], seconds: float) -> float:
-    """On every core, or on the GPU, without gradients. Its steps all cost the same, so this is 50 times their mean."""
+    """On every core, or on the GPU, without gradients. Its steps all cost the same, so this is 50 times their mean.
+
+    It is timed afresh after each figure, because a shared machine's speed drifts.
+    """
     ignition = torch.from_numpy(first_fire(shape))
     device = "cuda" if torch.cuda.is_available() else "cpu"
     model = WildfireModel({"p_veg": torch.zeros(shape), "initial_ignition": ignition}).to(device).eval()
@@ -61,3 +65,12 @@ def literal_day(shape: tuple[int, int], seconds: float, batch: int = 1) -> float
     inputs = jax.device_put((weights, layers, np.ones((batch, 2, *shape), np.float32), states))
     day = jax.jit(jax.vmap(oracle.day, (None, None, 0, 0)))
     return seconds_per_call(lambda: day(*inputs), seconds) / batch
+
+
+def literal_gradient(fire: Fire, seconds: float) -> float:
+    """Per cell and day: the gradient of the paper's loss over the fire's first step."""
+    weights = oracle.weights_of(Model.initial(jax.random.key(0), Settings()))
+    wind = np.ones((2, *fire.landscape.shape), np.float32)
+    inputs = jax.device_put((weights, oracle.layers_of(fire.landscape), wind, oracle.start(fire.burned[0])))
+    gradient = jax.jit(jax.grad(lambda *inputs: paper_loss(1 - oracle.day(*inputs)[0], fire.burned[1]).total))
+    return seconds_per_call(lambda: gradient(*inputs), seconds) / fire.burned[0].size

@@ -9,12 +9,14 @@ from typing import Any, NamedTuple
 import jax
 import jax.numpy as jnp
 import numpy as np
+from gymnasium.vector.utils import create_empty_array
 from numpy.typing import NDArray
 
-from neuralca_gym.adapters.spaces import action_space, check_batch, observation_space
+from neuralca_gym.adapters.spaces import check_batch, checked_actions, observation_space
 from neuralca_gym.errors import InputError
 from neuralca_gym.model.compiler import fast_jit
 from neuralca_gym.model.window import Shape, window_shapes
+from neuralca_gym.task.actions import action_shape
 from neuralca_gym.task.chance import next_episode_key
 from neuralca_gym.task.config import REACH
 from neuralca_gym.task.observation import Observation
@@ -64,13 +66,12 @@ class Runner:
         self._size = next(size for size in range(min(largest, count), 0, -1) if count % size == 0)
         self._tasks = [jax.device_put(task, device) for device in devices[: count // self._size]]
         self._states: dict[int, State] = {}  # by slice
-        self._observation = {
-            name: np.zeros((count, *box.shape), box.dtype) for name, box in observation_space().items()
+        self._observation: Observation = {
+            name: create_empty_array(box, count) for name, box in observation_space().items()
         }
         self._names = (*Outcome._fields[:-1], *task.info_names)
         self._numbers = np.zeros((count, len(self._names)))  # packed, for one transfer a slice
-        space = action_space(task.rules)
-        self._no_actions = np.zeros((self._size, *space.shape), jax.dtypes.canonicalize_dtype(space.dtype))
+        self._no_actions = checked_actions(np.zeros((self._size, *action_shape(task.rules))), task.rules, (self._size,))
         self._everyone = np.ones(count, bool)
         self.started = np.zeros(count, bool)
 
@@ -109,7 +110,7 @@ class Runner:
         self._each_slice(step_slice, mask)
 
     def report(self) -> Report:
-        info = {
+        info: dict[str, np.ndarray] = {
             name: column.astype(KINDS.get(name, float))
             for name, column in zip(self._names, self._numbers.T, strict=True)
         }
@@ -208,4 +209,5 @@ def _advance_and_observe(
 
     # A loop of one turn or none updates the state in place, where a conditional copies it.
     states, outgrown = jax.lax.fori_loop(0, mask.any().astype(jnp.int32), advance, (states, mask))
-    return states, outgrown, *_over_slice(look, states)
+    observations, numbers = _over_slice(look, states)
+    return states, outgrown, observations, numbers

@@ -141,7 +141,7 @@ def _autoreset_mode(mode: AutoresetMode | str) -> AutoresetMode:
 
 def _infos(report: Report, mask: Mask) -> dict[str, Any]:
     """Gymnasium's layout: an array for each name, and under "_name" which environments have it."""
-    infos = {}
+    infos: dict[str, Any] = {}
     for name, values in report.info.items():
         present = mask & (values >= 0 if name == "iou" else True)
         if present.any():

@@ -101,5 +101,6 @@ class Commander(nn.Module):
         orders = jnp.zeros(action_shape(self.rules), jnp.int32)
         noise = 0 if key is None else jax.random.gumbel(key, (len(orders), CHOICES))
         for index in turns(self.rules):
-            orders = orders.at[index].set((self.apply(params, vector, orders) + noise)[index].argmax())
+            log_probabilities: Any = self.apply(params, vector, orders)
+            orders = orders.at[index].set((log_probabilities + noise)[index].argmax())
         return orders

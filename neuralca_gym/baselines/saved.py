@@ -15,8 +15,8 @@ from neuralca_gym.adapters.runner import Runner
 from neuralca_gym.baselines.agent import Agent, Policy
 from neuralca_gym.baselines.commander import Commander
 from neuralca_gym.errors import InputError, MissingExtraError, import_extra
-from neuralca_gym.files import replacing
 from neuralca_gym.limits import MAX_WEIGHTS_BYTES, check_limit
+from neuralca_gym.model.storage import save_params
 from neuralca_gym.task.config import Rules
 
 FORMAT_VERSION = 1
@@ -37,11 +37,7 @@ def _decide(params: Any, vectors: jax.Array, rules: Rules) -> jax.Array:
 
 
 def save_commander(params: Any, path: str | Path) -> None:
-    arrays = {name: np.asarray(array) for name, array in flatten_dict(params, sep="/").items()}
-    if not all(np.isfinite(array).all() for array in arrays.values()):
-        raise InputError(f"{path} was not written, because the weights are not finite. Try a lower learning rate.")
-    with replacing(path) as unfinished, unfinished.open("wb") as file:
-        np.savez(file, agent_format=FORMAT_VERSION, **arrays)
+    save_params(params, path, agent_format=FORMAT_VERSION)
 
 
 def load_saved(path: Path) -> Agent:

@@ -58,7 +58,8 @@ class DivisionPolicy(ActorCriticPolicy):
 
     def __init__(self, *arguments: Any, counts: dict[str, int], **settings: Any) -> None:
         self.rules = Rules.model_validate({kind: {"count": count} for kind, count in counts.items()})
-        super().__init__(*arguments, ortho_init=False, **settings)
+        settings["ortho_init"] = False
+        super().__init__(*arguments, **settings)
         self.action_net = nn.Identity()
 
     def _build_mlp_extractor(self) -> None:

@@ -28,7 +28,8 @@ THROWS = 64
 
 def search_embers(fires: Sequence[Fire], settings: Settings) -> Settings:
     observed: list[float] = []
-    gaps, alight = [], []  # for each step, (distances, throws) and (rates, throws)
+    gaps: list[NDArray] = []  # for each step, (distances, throws)
+    alight: list[NDArray] = []  # for each step, (rates, throws)
     for fire in fires:
         for start, (before, after) in enumerate(zip(fire.burned, fire.burned[1:], strict=False)):
             body, clearance, spots = _find_spots(before, after)

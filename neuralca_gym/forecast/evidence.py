@@ -48,7 +48,7 @@ def front_of(burned: Mask) -> Mask:
     return burned & ~binary_erosion(burned, border_value=1)
 
 
-def to_blocks(field: ArrayLike) -> NDArray[np.float32]:
+def to_blocks(field: ArrayLike) -> NDArray[np.floating]:
     """Block means over the last two axes, with zeros beyond the grid."""
     field = np.asarray(field)
     padded = np.pad(field, [(0, 0)] * (field.ndim - 2) + [(0, -side % BLOCK) for side in field.shape[-2:]])
@@ -65,13 +65,13 @@ def read_clues(burned: Mask, dates: Sequence[date]) -> tuple[PaceClues, DecayClu
     front, area = to_blocks(front_of(burned[-1])), to_blocks(burned[-1])
     distance, nearest = distance_transform_edt(front == 0, return_indices=True)
 
-    def daily_growth(start: int, end: int) -> NDArray[np.float32]:
+    def daily_growth(start: int, end: int) -> NDArray[np.floating]:
         return to_blocks(burned[end] & ~burned[start]) / (dates[end] - dates[start]).days if end > start else area
 
-    def at_front(field: NDArray[np.float32], blocks: float) -> NDArray[np.float32]:
+    def at_front(field: NDArray[np.floating], blocks: float) -> NDArray[np.floating]:
         return gaussian_filter(field, blocks, mode="constant")[tuple(nearest)]
 
-    def log_speed(growth: NDArray[np.float32], blocks: float | None = None) -> NDArray[np.float32]:
+    def log_speed(growth: NDArray[np.floating], blocks: float | None = None) -> NDArray[np.floating]:
         speed = at_front(growth, blocks) / at_front(front, blocks) if blocks else growth.sum() / front.sum()
         return np.log((speed + STILL) / TYPICAL_SPEED)
 

@@ -12,23 +12,23 @@ class Settings(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
-    micro_steps: int = Field(50, ge=1, le=1000)  # a day
-    p_continue: float = Field(0.9, gt=0, lt=1)  # share of `burning` that outlasts a micro-step
-    hazard_cutoff: float = Field(3e-8, ge=0, lt=1)  # a smaller hazard ignites nothing
-    burnout_cutoff: float = Field(0.0, ge=0, lt=1)  # less `burning` than this goes out at the day's end
+    micro_steps: int = Field(default=50, ge=1, le=1000)  # a day
+    p_continue: float = Field(default=0.9, gt=0, lt=1)  # share of `burning` that outlasts a micro-step
+    hazard_cutoff: float = Field(default=3e-8, ge=0, lt=1)  # a smaller hazard ignites nothing
+    burnout_cutoff: float = Field(default=0.0, ge=0, lt=1)  # less `burning` than this goes out at the day's end
 
     # False: elevation is min-max scaled over the grid and the grid is padded with zeros, so a cell's behaviour
     # depends on the window cut around it. True: elevation has a fixed scale and the edge cells are repeated.
     local_inputs: bool = False
     # How many of each branch's channels see the wind. The others are folded into six numbers per cell once per
     # landscape, so a day's time and a landscape's memory grow with this.
-    wind_channels: int = Field(BRANCH_CHANNELS, ge=1, le=BRANCH_CHANNELS)
+    wind_channels: int = Field(default=BRANCH_CHANNELS, ge=1, le=BRANCH_CHANNELS)
     wind_convolved: bool = True  # False: a cell sees its own wind only
     trained_for_absent_layers: bool = False
 
-    ember_rate: float = Field(0.0, ge=0)  # spot fires per 100 ha burned, in a 5 m/s wind
-    ember_distance_m: float = Field(300.0, gt=0)  # their median distance in that wind
+    ember_rate: float = Field(default=0.0, ge=0)  # spot fires per 100 ha burned, in a 5 m/s wind
+    ember_distance_m: float = Field(default=300.0, gt=0)  # their median distance in that wind
 
     # The course of a typical fire, which a free run from its first observation follows
-    first_dryness: float = Field(1.0, gt=0, le=MAX_DRYNESS)  # on the day of its first observation
-    dryness_decay: float = Field(1.0, gt=0, le=1)  # each day's over the day before's
+    first_dryness: float = Field(default=1.0, gt=0, le=MAX_DRYNESS)  # on the day of its first observation
+    dryness_decay: float = Field(default=1.0, gt=0, le=1)  # each day's over the day before's

@@ -4,6 +4,7 @@ import json
 import zipfile
 import zlib
 from pathlib import Path
+from typing import Any
 
 import jax
 import jax.numpy as jnp
@@ -25,11 +26,16 @@ ModelSource = Model | str | Path | None
 
 
 def save_model(model: Model, path: str | Path) -> None:
-    arrays = {name: np.asarray(array) for name, array in flatten_dict(model.params, sep="/").items()}
+    save_params(model.params, path, format_version=FORMAT_VERSION, settings=model.settings.model_dump_json())
+
+
+def save_params(params: Any, path: str | Path, **header: Any) -> None:
+    """A Flax module's weights as a .npz, each named by its path."""
+    arrays = {name: np.asarray(array) for name, array in flatten_dict(params, sep="/").items()}
     if not all(np.isfinite(array).all() for array in arrays.values()):
         raise InputError(f"{path} was not written, because the weights are not finite. Try a lower learning rate.")
     with replacing(path) as partial, partial.open("wb") as file:
-        np.savez(file, format_version=FORMAT_VERSION, settings=model.settings.model_dump_json(), **arrays)
+        np.savez(file, allow_pickle=False, **header, **arrays)
 
 
 def load_model(source: ModelSource = None) -> Model:

@@ -165,6 +165,8 @@ def _read_task_file(path: Path) -> dict[str, Any]:
         raise InputError(f"{path}: cannot read this task file ({error.strerror}).") from None
     except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
         raise InputError(f"{path} is not TOML in UTF-8: {error}.") from None
+    if not settings:
+        raise InputError(f"{path} holds no settings. For the default task, give no task file.")
     for name in ("landscape", "values", "model"):
         if isinstance(settings.get(name), str) and settings[name] != "paper":
             settings[name] = path.parent / Path(settings[name]).expanduser()

@@ -112,7 +112,7 @@ def describe(
         state.day > 0, state.episode.weather[jnp.clip(state.day - 1, 0, rules.horizon_days)], forecast
     )
     height, width = (state.box[1] - state.box[0]).clip(0) / VIEW_SIDE
-    general = {
+    general: dict[str, Any] = {
         "wind_east": forecast[0] / WIND_MS,
         "wind_north": forecast[1] / WIND_MS,
         "dryness": forecast[2],

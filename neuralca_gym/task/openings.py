@@ -27,9 +27,9 @@ LUMPS = 0.12  # of its radius
 class Start(NamedTuple):
     """What a caller fixes at a reset. The rest is drawn."""
 
-    ignition: jax.Array | None = None  # (2,) row and column on the map
-    perimeter: jax.Array | None = None  # (rows, columns) bool
-    weather: jax.Array | None = None  # (days + 1, 3) as in Episode
+    ignition: jax.Array | np.ndarray | None = None  # (2,) row and column on the map
+    perimeter: jax.Array | np.ndarray | None = None  # (rows, columns) bool
+    weather: jax.Array | np.ndarray | None = None  # (days + 1, 3) as in Episode
 
 
 class DrawnOpening(struct.PyTreeNode):
@@ -39,7 +39,7 @@ class DrawnOpening(struct.PyTreeNode):
         weather, errors, waves = chance.draw_conditions(
             chance.stream(key, chance.WEATHER), rules.weather, rules.horizon_days
         )
-        weather = weather if start.weather is None else start.weather
+        weather = weather if start.weather is None else jnp.asarray(start.weather)
         draws = jax.random.uniform(chance.stream(key, chance.OPENING), (CANDIDATES + 1, 5))
         offset, ignition = self._choose_place(draws[1:], start, site.ground.burnable, grid)
         burnable, perimeter = crop(site.ground.burnable, offset, grid), start.perimeter
@@ -103,7 +103,7 @@ class RecordedOpening(struct.PyTreeNode):
     observed_cells: jax.Array  # (observations,) burned cells outside the first perimeter
 
     def begin(self, key: jax.Array, start: Start, site: Site, grid: Shape, rules: Rules) -> tuple[FireState, Episode]:
-        weather = self.weather if start.weather is None else start.weather
+        weather = self.weather if start.weather is None else jnp.asarray(start.weather)
         no_waves, recorded = jnp.zeros((4, chance.WAVES)), jnp.array(start.weather is None)
         return self.fire, Episode(key, jnp.zeros(2, jnp.int32), weather, weather, no_waves, recorded)
 

@@ -47,7 +47,12 @@ def test_wrong_settings_are_named(settings, message):
 
 @pytest.mark.parametrize(
     ("text", "message"),
-    [("[crews]\nhours = 2,5", "line 2"), ("size = 3", "size = 3"), ("Size = 20\nsize = 30", "twice")],
+    [
+        ("[crews]\nhours = 2,5", "line 2"),
+        ("size = 3", "size = 3"),
+        ("Size = 20\nsize = 30", "twice"),
+        ("", "no settings"),
+    ],
 )
 def test_a_wrong_file_is_named(tmp_path, text, message):
     (tmp_path / "task.toml").write_text(text)

@@ -85,8 +85,8 @@ class Lattice:
 def upstream_sum(parent: Nodes, amount: NDArray[np.number]) -> NDArray[np.floating]:
     """Each node's own amount plus that of every node whose path to a root passes through it."""
     beyond_roots = parent.size
-    ancestor = np.append(np.where(parent < 0, beyond_roots, parent), beyond_roots).astype(np.intp)
-    total = np.append(amount, 0.0)
+    ancestor = np.concatenate([np.where(parent < 0, beyond_roots, parent), [beyond_roots]], dtype=np.intp)
+    total = np.concatenate([amount, [0]], dtype=float)
     while ancestor.min() < beyond_roots:  # each pass doubles the number of generations summed
         total += np.bincount(ancestor, total)
         ancestor = ancestor[ancestor]

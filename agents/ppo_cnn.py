@@ -35,4 +35,4 @@ def train(run: Run) -> None:
 
 
 if __name__ == "__main__":
-    launch(train, 48_000, CHECKPOINT)
+    launch(train, 128_000, CHECKPOINT)

@@ -36,7 +36,7 @@ def write_gif(path: str | Path, frames: Iterable[Frame], seconds_per_frame: floa
         raise InputError(
             f"seconds_per_frame is {seconds_per_frame}. Give a number from {SHORTEST_FRAME_S} to {LONGEST_FRAME_S:g}."
         )
-    images = [_image(path, frame).quantize(dither=Image.Dither.NONE) for frame in frames]
+    images = [_image(path, frame).quantize(method=Image.Quantize.MEDIANCUT) for frame in frames]
     if not images:
         raise InputError(f"{path}: there are no frames to save. Give at least one.")
     if len({image.size for image in images}) > 1:

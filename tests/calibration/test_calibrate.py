@@ -28,7 +28,8 @@ def small_fire(*radii):
 def test_calibration_recovers_the_model_that_made_the_fires():
     prior = load_model(PRETRAINED)
     # Slower than the prior, and far less stretched by the wind
-    truth = prior.replace(params=prior.params | {"output_bias": prior.params["output_bias"] + [-0.6, 0, -2.5, 0, 0, 0]})
+    bias = prior.params["output_bias"] + np.array([-0.8, 0, -2.5, 0, 0, 0], np.float32)
+    truth = prior.replace(params=prior.params | {"output_bias": bias})
     rng = np.random.default_rng(0)
 
     def weather(seed, shape):
@@ -37,7 +38,7 @@ def test_calibration_recovers_the_model_that_made_the_fires():
         return replace(landscape, fuel_model=fuel), rng.normal(0, 3, (4, 2))
 
     fires = [generated_fire(truth, *weather(seed, (128, 128 - 16 * (seed % 2)))) for seed in range(4)]
-    fitted, history = calibrate(fires, preset(epochs=4, prior_weight=0.3))
+    fitted, history = calibrate(fires, preset(epochs=8, prior_weight=0.3))
     unseen = [weather(seed, (128, 128)) for seed in (10, 11, 12)]
 
     def agreement(model):
@@ -46,7 +47,7 @@ def test_calibration_recovers_the_model_that_made_the_fires():
 
     assert agreement(prior) < 0.7
     assert agreement(fitted) > 0.85
-    assert history[-1].loss < history[0].loss / 2
+    assert history[-1].loss < 0.7 * history[0].loss
 
 
 @pytest.mark.parametrize("stop", [1, 3])

@@ -41,7 +41,7 @@ def test_a_turned_crop_keeps_slope_and_wind_true_to_the_ground(symmetry):
     np.testing.assert_allclose(crop.wind, uphill, atol=0.01)
     np.testing.assert_allclose(crop.terrain.channels[9, 9, 2:4], -uphill / np.hypot(9, 4), atol=0.01)
     np.testing.assert_allclose(crop.terrain.upslope[:, 9, 9], uphill / np.hypot(9, 4) * slope[9, 9] / 90, atol=0.01)
-    assert not (crop.before & ~crop.after).any()
+    assert crop.after[crop.before == 1].all()
     assert jax.tree.map(np.shape, crop) == jax.tree.map(np.shape, turn(crop, 0))
 
 

@@ -36,6 +36,7 @@ from neuralca_gym.task.actions import CHOICES
 
 GPU_BATCH_CELLS = 4096 * 128 * 128
 CPU_BATCH_CELLS = 64 * 512 * 512
+SINGLE_DAYS = 200
 WARM_UP_DAYS = 62  # two whole episodes, which compile the window sizes that a fire passes through
 
 
@@ -49,14 +50,16 @@ def random_actions(*batch: int) -> Iterator[np.ndarray]:
 
 
 def single_step(settings: dict, seconds: float) -> float:
-    env, actions = gym.make(SUPPRESSION, **settings), random_actions()
-    env.reset(seed=0)
+    """The same episodes each time, so that the first pass compiles every window size that they need."""
+    env = gym.make(SUPPRESSION, **settings)
 
-    def step() -> None:
-        if any(env.step(next(actions))[2:4]):
-            env.reset()
+    def play() -> None:
+        env.reset(seed=0)
+        for action in itertools.islice(random_actions(), SINGLE_DAYS):
+            if any(env.step(action)[2:4]):
+                env.reset()
 
-    return seconds_per_call(step, seconds, WARM_UP_DAYS)
+    return seconds_per_call(play, seconds) / SINGLE_DAYS
 
 
 def vector_step(make, count: int, settings: dict, seconds: float) -> float:

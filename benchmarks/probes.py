@@ -1,8 +1,8 @@
 """Measurements that need a process of their own: `python benchmarks/probes.py NAME` prints one number."""
 
-import resource
 import sys
 import time
+from pathlib import Path
 
 STARTED = time.perf_counter()
 
@@ -20,7 +20,8 @@ def stepping(count: int, steps: int, size: int = 128):
 
 
 def peak_gb() -> float:
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9  # Linux counts in KiB
+    """On Linux. `getrusage` would start from the peak of the process that spawned this one."""
+    return int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) * 1024 / 1e9
 
 
 def first_step_seconds(size: int) -> float:

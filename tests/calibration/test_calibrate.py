@@ -47,7 +47,7 @@ def test_calibration_recovers_the_model_that_made_the_fires():
 
     assert agreement(prior) < 0.7
     assert agreement(fitted) > 0.85
-    assert history[-1].loss < 0.7 * history[0].loss
+    assert history[-1].loss < history[0].loss / 2
 
 
 @pytest.mark.parametrize("stop", [1, 3])

@@ -12,7 +12,7 @@ from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.logger import configure
 from stable_baselines3.common.off_policy_algorithm import OffPolicyAlgorithm
 
-from neuralca_gym.baselines.heuristic import heuristic
+from neuralca_gym.baselines.heuristic import heuristic_batch
 from neuralca_gym.baselines.saved import damage_reported
 from neuralca_gym.baselines.sb3_agent import sb3_agent
 from neuralca_gym.files import replacing
@@ -77,12 +77,12 @@ def save(model: BaseAlgorithm, run: Run, name: str) -> None:
 def imitate_heuristic(model: PPO, run: Run, steps: int, epochs: int) -> None:
     """Fit the policy to `steps` of the heuristic's play. They count towards the run's steps."""
     envs, rules = model.get_env(), load_config(run.task).rules
-    teacher = jax.vmap(lambda vector: heuristic(vector, rules))
     envs.seed(run.episode_seed(0))
     observation: Any = envs.reset()
     lessons = []
     while model.num_timesteps < steps:
-        orders = np.asarray(teacher(observation["vector"] if isinstance(observation, dict) else observation))
+        vectors = observation["vector"] if isinstance(observation, dict) else observation
+        orders = np.asarray(heuristic_batch(vectors, rules))
         lessons.append((observation, orders))
         observation, *_ = envs.step(orders)
         model.num_timesteps += envs.num_envs

@@ -6,7 +6,6 @@ Example: python agents/dqn.py --seed 0
 from typing import Any
 
 import gymnasium as gym
-import jax
 import numpy as np
 from common import Run, launch
 from common_sb3 import CHECKPOINT, learn
@@ -15,7 +14,7 @@ from stable_baselines3 import DQN
 from stable_baselines3.common.env_util import make_vec_env
 
 import neuralca_gym
-from neuralca_gym.baselines.heuristic import heuristic
+from neuralca_gym.baselines.heuristic import heuristic_batch
 from neuralca_gym.baselines.sb3_policy import DivisionQPolicy
 from neuralca_gym.task.config import load_config
 from neuralca_gym.task.observation import action_mask
@@ -23,8 +22,6 @@ from neuralca_gym.task.resources import KINDS
 from neuralca_gym.wrappers import DiscreteOrders
 
 RANDOM_SHARE = 0.15  # of the orders that are not the heuristic's
-
-advise = jax.jit(jax.vmap(heuristic, (0, None)), static_argnums=1)
 
 
 class GuidedDQN(DQN):
@@ -37,7 +34,7 @@ class GuidedDQN(DQN):
         allowed = action_mask(seen["vector"], rules)[due]
         at_random = (draw(allowed.shape) * allowed).argmax(axis=1)
         own = np.where(draw(n_envs) < RANDOM_SHARE, at_random, self.policy.predict(seen)[0])
-        advised = np.asarray(advise(seen["vector"], rules))[due]
+        advised = np.asarray(heuristic_batch(seen["vector"], rules))[due]
         orders = np.where(draw(n_envs) < self.exploration_rate, advised, own)
         return orders, orders
 

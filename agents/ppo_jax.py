@@ -25,7 +25,7 @@ from rich.progress import track
 import neuralca_gym
 from neuralca_gym.adapters.functional import JaxEnv
 from neuralca_gym.baselines.commander import Commander, Ring, division_table
-from neuralca_gym.baselines.heuristic import heuristic
+from neuralca_gym.baselines.heuristic import heuristic_batch
 from neuralca_gym.baselines.planner import danger_signs, loss_to_come_usd
 from neuralca_gym.baselines.saved import commander_agent, damage_reported, save_commander
 from neuralca_gym.files import replacing
@@ -159,7 +159,7 @@ def learn(learner: TrainState, days: Day, key: jax.Array, progress: float, rules
     advantages /= advantages.std(axis=1, keepdims=True) + advantages.std() + 1e-8
     vectors, orders = days.vector[:, None], days.tries.orders
     played = of_orders(actor(learner.params["actor"], vectors, orders), orders)
-    taught = jax.vmap(lambda vector: heuristic(vector, rules))(days.vector)[:, None]
+    taught = heuristic_batch(days.vector, rules)[:, None]
 
     def loss(params: Any, rows: jax.Array) -> jax.Array:
         both = actor(params["actor"], vectors[rows], jnp.concatenate([taught[rows], orders[rows]], axis=1))

@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-import jax
 import numpy as np
 
 from neuralca_gym.adapters.runner import Runner
 from neuralca_gym.baselines.agent import Agent, Policy
-from neuralca_gym.baselines.heuristic import heuristic
+from neuralca_gym.baselines.heuristic import heuristic_batch
 from neuralca_gym.baselines.planner import planner
 from neuralca_gym.baselines.saved import load_saved
 from neuralca_gym.errors import InputError
@@ -33,8 +32,7 @@ def _at_random(runner: Runner, seeds: Sequence[int]) -> Policy:
 
 
 def _anchor_and_flank(runner: Runner, seeds: Sequence[int]) -> Policy:
-    decide = jax.vmap(lambda vector: heuristic(vector, runner.task.rules))
-    return lambda observation, running: np.asarray(decide(observation["vector"]))
+    return lambda observation, running: np.asarray(heuristic_batch(observation["vector"], runner.task.rules))
 
 
 BASELINES = {

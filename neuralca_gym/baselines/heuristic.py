@@ -73,6 +73,12 @@ def heuristic(vector: jax.Array, rules: Rules, doctrine: Doctrine = TUNED) -> ja
     return jnp.stack([orders[index] for index in range(len(kinds))])
 
 
+@partial(jax.jit, static_argnames="rules")
+def heuristic_batch(vectors: jax.Array, rules: Rules) -> jax.Array:
+    """(batch, resources) the actions for (batch, 125) vectors."""
+    return jax.vmap(partial(heuristic, rules=rules))(vectors)
+
+
 def _ground_order(
     features: dict[str, jax.Array], dozer: bool, left: jax.Array, doctrine: Doctrine
 ) -> tuple[jax.Array, jax.Array]:

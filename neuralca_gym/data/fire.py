@@ -1,4 +1,4 @@
-"""An observed fire: its ground, its perimeters by date, and its wind."""
+"""An observed fire: its ground, its perimeters by date, its wind and its weather."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from neuralca_gym.data.landscape import Landscape
 from neuralca_gym.data.rasters import Grid
+from neuralca_gym.data.weather import DailyWeather
 from neuralca_gym.data.wind import Wind
 from neuralca_gym.errors import InputError
 from neuralca_gym.limits import MAX_DAYS, check_limit
@@ -22,13 +23,14 @@ class Fire:
     dates: tuple[date, ...]  # of the observations, ascending; days may be skipped
     burned: NDArray[np.bool_]  # (observations, rows, columns), cumulative
     wind: Wind = field(default_factory=Wind)
+    weather: DailyWeather = field(default_factory=DailyWeather)
 
     @property
     def absent_layers(self) -> tuple[str, ...]:
         return self.landscape.absent_layers + (() if self.wind.dates else ("wind",))
 
     def first(self, count: int) -> "Fire":
-        """Only the first `count` observations, with all the wind."""
+        """Only the first `count` observations, with all the wind and weather."""
         if not 1 <= count <= len(self.dates):
             raise InputError(
                 f"{self.name} has {len(self.dates)} observations, so the first {count} cannot be taken. "

@@ -24,6 +24,7 @@ from neuralca_gym.data.rasters import (
     write_raster,
 )
 from neuralca_gym.data.six_fires import PAPER_CROPS, read_paper_fire
+from neuralca_gym.data.weather import read_weather, write_weather
 from neuralca_gym.data.wind_files import band_days, read_wind, write_wind
 from neuralca_gym.errors import InputError, import_extra
 from neuralca_gym.files import replacing
@@ -55,7 +56,8 @@ def read_fire(path_or_name: str | Path) -> Fire:
         return read_paper_fire(paper_dataset(), str(path_or_name))
     landscape = read_landscape(folder)
     grid = Grid.of(landscape)
-    return Fire(landscape.name, landscape, *_read_burned(folder / "burned.tif", grid), read_wind(folder, grid))
+    dates, burned = _read_burned(folder / "burned.tif", grid)
+    return Fire(landscape.name, landscape, dates, burned, read_wind(folder, grid), read_weather(folder))
 
 
 def read_on_grid(path: str | Path, landscape: Landscape) -> NDArray[np.float32]:
@@ -89,6 +91,7 @@ def write_fire(path: str | Path, fire: Fire) -> None:
         write_layers(folder, raw_layers(fire.landscape), Grid.of(fire.landscape))
         write_burned(folder, fire.dates, fire.burned, Grid.of(fire.landscape))
         write_wind(folder, fire.wind)
+        write_weather(folder, fire.weather)
 
 
 def check_unused(path: str | Path) -> None:

@@ -1,4 +1,4 @@
-"""Fit the planner's Outlook to how the heuristic's fires end, on the training landscapes.
+"""Fit the planner's Prospects to how the heuristic's fires end, on the training landscapes.
 
 Example: python agents/fit_planner.py --episodes 2048
 """
@@ -13,7 +13,7 @@ from neuralca_gym import SUPPRESSION
 from neuralca_gym.adapters.worlds import build_world
 from neuralca_gym.baselines.agents import BASELINES
 from neuralca_gym.baselines.evaluation import play
-from neuralca_gym.baselines.planner import Outlook, danger_signs
+from neuralca_gym.baselines.planner import Prospects, danger_signs
 from neuralca_gym.task.task import Task
 
 FIRST_SEED = 3_000_000
@@ -51,7 +51,7 @@ def main() -> None:
     signs = np.asarray(jax.jit(jax.vmap(danger_signs))(vectors), float)
     escape, effort = regress(signs, escaped, logistic=True), regress(signs[~escaped], loss[~escaped], logistic=False)
     effort[0] += np.log(task.rules.reward.scale_usd)
-    print(Outlook(tuple(escape.round(2).tolist()), tuple(effort.round(2).tolist())))
+    print(Prospects(tuple(escape.round(2).tolist()), tuple(effort.round(2).tolist())))
 
 
 if __name__ == "__main__":

@@ -51,7 +51,7 @@ class View(NamedTuple):
     """What the critic sees of a morning."""
 
     table: jax.Array  # (8, features)
-    guess: jax.Array  # () its value by the planner's outlook, which the critic learns to correct
+    guess: jax.Array  # () its value by the planner's prospects, which the critic learns to correct
 
 
 class Try(NamedTuple):

@@ -18,9 +18,10 @@ from tables import Rows
 from yardsticks import first_fire, literal_day, literal_gradient, pytorchfire_day, seconds_per_call
 
 from neuralca_gym import HISTORICAL, SUPPRESSION, make_jax, make_sb3_vec
+from neuralca_gym.calibration.examples import cut_examples
 from neuralca_gym.calibration.prior import cut_patches
 from neuralca_gym.calibration.recipes import calibrate, preset
-from neuralca_gym.calibration.stages import FrontStage
+from neuralca_gym.calibration.stages import ForecastStage
 from neuralca_gym.data.fire import Fire
 from neuralca_gym.data.folder import read_fire, write_landscape
 from neuralca_gym.data.generator import generate_landscape
@@ -195,7 +196,8 @@ def epoch(arguments: Namespace) -> Rows:
     fires = [read_fire(arguments.data / "fires" / name).first(10) for name in PAPER_CROPS]
     model, recipe = load_model(), preset()
     patches = cut_patches([generate_landscape(0, (256, 256))], model.settings)
-    stage = FrontStage(fires, patches, recipe.epochs, recipe.seed, recipe.learning_rate, recipe.prior_weight)
+    examples = [cut_examples(fire, model.settings) for fire in fires]
+    stage = ForecastStage(examples, patches, recipe.epochs, recipe.seed, recipe.learning_rate, recipe.prior_weight)
     state = stage.begin(model)
     ours = seconds_per_call(lambda: [loss for _, loss in stage.epoch(state, 0)], 0)
     crops = sorted(map(paper_crop, fires), key=lambda fire: fire.burned.size)

@@ -3,6 +3,7 @@
 from neuralca_gym.errors import InputError
 
 MAX_GRID_CELLS = 6144 * 6144
+MAX_CELL_M = 1000.0
 MAX_DAYS = 400
 MAX_STACK_CELLS = 1_000_000_000  # grid cells times days or observations
 MAX_BATCH_CELLS = 16_384 * 128 * 128  # grid cells times environments

@@ -37,7 +37,14 @@ def plain(shape=(64, 64), fuel=GRASS, slope_percent=0):
     zeros = np.zeros(shape, np.float32)
     slope = zeros + np.float32(np.degrees(np.arctan(slope_percent / 100)))
     return Landscape(
-        "plain", zeros, slope, zeros + 180, np.broadcast_to(fuel, shape).astype(np.int16), zeros, zeros, zeros
+        "plain",
+        zeros,
+        slope,
+        zeros + (180 if slope_percent else -1),
+        np.broadcast_to(fuel, shape).astype(np.int16),
+        zeros,
+        zeros,
+        zeros,
     )
 
 

@@ -51,7 +51,7 @@ class Viewer:
             p_fire=p_fire,
             burning=np.asarray(state.fire.burning),
             observed=observed,
-            values_lost=maximum_filter(p_fire > 0.5, 2 * task.rules.reward.value_cells + 1),
+            values_lost=maximum_filter(p_fire > 0.5, 2 * task.rules.value_cells + 1),
             wind=None if no_wind else (east, north),
             title=f"{label}: {title.lower()}" if label else title,
             caption=f"{tally.burned_ha:,.0f} ha burned, ${tally.cost_usd:,.0f} spent{ending}",

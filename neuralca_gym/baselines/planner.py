@@ -1,7 +1,7 @@
 """An agent that tries its orders in the simulator before it gives them.
 
 It starts from the heuristic's orders. Each resource in turn then tries all its choices, on the same imagined day,
-and keeps the one with the least loss: that of the day itself, plus an outlook for the fire that it leaves.
+and keeps the one with the least loss: that of the day itself, plus the prospects of the fire that it leaves.
 `Task.imagine` draws that day, so the planner never meets the episode's own weather or random draws.
 """
 
@@ -29,14 +29,14 @@ from neuralca_gym.task.task import Task
 MOST_AT_RISK_USD = 8e6  # on a large map an escape is far off, and the ground that burns today counts in full
 
 
-class Outlook(NamedTuple):
+class Prospects(NamedTuple):
     """Weights on `danger_signs`. `agents/fit_planner.py` fits them to the heuristic's play on training landscapes."""
 
     escape: tuple[float, ...]  # give the log odds of an escape
     effort: tuple[float, ...]  # give the log of the dollars that a fire which stays on the map still costs
 
 
-FITTED = Outlook(
+FITTED = Prospects(
     escape=(-10.87, 0, 0, 1.82, 0.87, 0.73, 0.5, 0.73, 1.83),
     effort=(10.75, 0.07, 0.3, 0.47, 0.17, 0, 0, 0.03, 0.46),
 )
@@ -59,9 +59,9 @@ def danger_signs(vector: jax.Array) -> jax.Array:
     return jnp.concatenate([jnp.ones(1), jnp.log1p(jnp.stack(amounts).sum(axis=1))])
 
 
-def loss_to_come_usd(signs: jax.Array, unburned_stake_usd: jax.Array, outlook: Outlook = FITTED) -> jax.Array:
-    escapes = jax.nn.sigmoid(signs @ jnp.asarray(outlook.escape))
-    effort = jnp.exp(signs @ jnp.asarray(outlook.effort))
+def loss_to_come_usd(signs: jax.Array, unburned_stake_usd: jax.Array, prospects: Prospects = FITTED) -> jax.Array:
+    escapes = jax.nn.sigmoid(signs @ jnp.asarray(prospects.escape))
+    effort = jnp.exp(signs @ jnp.asarray(prospects.effort))
     at_risk = jnp.minimum(unburned_stake_usd, MOST_AT_RISK_USD)
     return escapes * at_risk + (1 - escapes) * jnp.minimum(effort, at_risk)
 
@@ -110,11 +110,11 @@ _imagine = jax.jit(Task.imagine)
 
 @fast_jit(static_argnames="window")
 def _try_orders(
-    task: Task, state: State, orders: jax.Array, window: Shape, outlook: Outlook
+    task: Task, state: State, orders: jax.Array, window: Shape, prospects: Prospects
 ) -> tuple[jax.Array, jax.Array]:
     """The loss in dollars of a day under these orders and of what follows, and whether the window held that day."""
     after, held = task.advance(state, orders, window)
     tally = after.tally
-    to_come = loss_to_come_usd(danger_signs(task.observe(after, window)["vector"]), tally.unburned_stake_usd, outlook)
+    to_come = loss_to_come_usd(danger_signs(task.observe(after, window)["vector"]), tally.unburned_stake_usd, prospects)
     settled = tally.out | tally.escaped | (after.day >= task.rules.horizon_days)
     return jnp.where(settled, 0, to_come) - after.terms.sum() * task.rules.reward.scale_usd, held

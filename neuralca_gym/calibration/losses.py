@@ -1,4 +1,4 @@
-"""What calibration minimises: the paper's loss on a whole grid, and ours on a crop of the front."""
+"""The paper's loss, on a whole grid."""
 
 from typing import NamedTuple
 
@@ -10,7 +10,6 @@ from neuralca_gym.model.rates import at_neighbours
 CLIP = 1e-7
 RING_WEIGHT = 10.0
 POOL = 3
-MISS_WEIGHT = 2.0  # a forecast's IoU is best when it includes cells that are about a third likely to burn
 
 
 class PaperLoss(NamedTuple):
@@ -42,8 +41,3 @@ def paper_loss(p_fire: jax.Array, burned: jax.Array) -> PaperLoss:
         area=abs(error.sum()) / target.sum(),
         iou=1 - overlap / (p_fire.sum() + target.sum() - overlap),
     )
-
-
-def front_loss(p_fire: jax.Array, burned: jax.Array, weight: jax.Array) -> jax.Array:
-    """Weighted squared error. Unlike cross-entropy it is bounded, so a run or a fireline cannot dominate."""
-    return (weight * jnp.where(burned, MISS_WEIGHT, 1) * (p_fire - burned) ** 2).sum()

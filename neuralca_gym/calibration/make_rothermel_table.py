@@ -11,7 +11,7 @@ from pathlib import Path
 # Assumptions. Scott and Burgan's scenario D2L2: dead 1, 10 and 100 hour, dead herbaceous, live herbaceous, live woody.
 MOISTURE = (0.06, 0.07, 0.08, 0.06, 0.60, 0.90)
 MIDFLAME_SHARE = 0.4 / 1.15  # of the 10 m wind: 1.15 brings it to 20 feet
-WINDS_MS = (0, 0.25, 0.5, 1, 1.5, 2, 3, 4, 5, 6, 8, 10, 14, 20)  # above 10 for wind and slope together
+WINDS_MS = (0, 0.25, 0.5, 1, 1.5, 2, 3, 4, 5, 6, 8, 10, 12, 15, 20, 25, 30, 40, 50, 60)
 SLOPES_DEG = tuple(range(0, 50, 5))
 
 
@@ -32,7 +32,6 @@ def main() -> None:
         "codes": codes,
         "winds_ms": WINDS_MS,
         "slopes_deg": SLOPES_DEG,
-        "eccentricity_by_wind": [rounded(head_fire(codes[0], wind), "eccentricity") for wind in WINDS_MS],
         "head_m_min_by_wind": [[rounded(head_fire(code, wind)) for wind in WINDS_MS] for code in codes],
         "head_m_min_by_slope": [[rounded(head_fire(code, 0, slope)) for slope in SLOPES_DEG] for code in codes],
     }

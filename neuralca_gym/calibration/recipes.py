@@ -2,27 +2,32 @@
 
 import hashlib
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 
-from neuralca_gym.calibration.course import search_course
+from neuralca_gym.calibration.course import fit_course
 from neuralca_gym.calibration.embers import search_embers
+from neuralca_gym.calibration.examples import DAY_WEIGHTS, Example, cut_examples
+from neuralca_gym.calibration.lattice import first_lattice
 from neuralca_gym.calibration.prior import PRETRAINED, SETTINGS, cut_patches
-from neuralca_gym.calibration.stages import FrontStage, PaperStage, PriorStage, Stage
+from neuralca_gym.calibration.stages import ForecastStage, PaperStage, PriorStage, Stage
 from neuralca_gym.calibration.training import Checkpoint, Epoch, train, write_history
 from neuralca_gym.data.fire import Fire
 from neuralca_gym.data.generator import generate_landscape
 from neuralca_gym.data.landscape import Landscape
 from neuralca_gym.errors import InputError
+from neuralca_gym.model.outlook import initial_outlook
 from neuralca_gym.model.settings import Settings
 from neuralca_gym.model.storage import load_model, save_model
 from neuralca_gym.model.weights import Model
 
-TYPICAL_LOGITS = (-2.0, 1.0, 1.0, 2.0, -1.0, 0.0)  # of the six maps, where pre-training starts
+TYPICAL_LOGITS = (5.0, 2.8, 0.35, 0.0)  # of the four maps, where pre-training starts
 
 
 @dataclass(frozen=True)
@@ -73,12 +78,14 @@ def calibrate(
     for fire in fires:
         if len(fire.dates) < 2:
             raise InputError(f"{fire.name} has one observation to calibrate on. At least two are needed.")
-    plan = _paper_plan if recipe.name == "paper" else _front_plan
-    model, stages = plan(fires, recipe, landscapes, start)
+    if recipe.name == "paper":
+        model, stages = _paper_plan(fires, recipe, landscapes, start)
+    else:
+        model, stages, examples = _front_plan(fires, recipe, landscapes, start)
     saved = Checkpoint(Path(checkpoint), _fingerprint(fires, recipe, landscapes, model)) if checkpoint else None
     model, history = train(model, stages, saved, progress)
     if recipe.name == "front" and recipe.epochs:
-        model = search_course(fires, model.replace(settings=search_embers(fires, model.settings)))
+        model = fit_course(fires, examples, model.replace(settings=search_embers(fires, model.settings)))
     return model, history
 
 
@@ -116,27 +123,40 @@ def _paper_plan(
 
 def _front_plan(
     fires: Sequence[Fire], recipe: Recipe, landscapes: Sequence[Landscape], start: Model | None
-) -> tuple[Model, list[Stage]]:
-    if start and not start.settings.local_inputs:
-        raise InputError("Weights from the paper's recipe depend on the whole grid. Use --preset paper with them.")
+) -> tuple[Model, list[Stage], list[list[Example]]]:
+    if start and not start.settings.elliptical:
+        raise InputError(
+            "These weights have the paper's rates, as those of release 0.1 do. Use --preset paper with them, "
+            "or leave out --start to calibrate afresh."
+        )
     pretrain = bool(landscapes and recipe.prior_epochs and not start)
     model = start or (_untrained(recipe.seed) if pretrain else load_model(PRETRAINED))
+    model = model.replace(outlook=model.outlook or initial_outlook(jax.random.key(recipe.seed)))
+    with ThreadPoolExecutor(2) as threads:
+        examples = list(threads.map(partial(cut_examples, settings=model.settings), fires))
+    if not any(example.growth.any() for own in examples for example in own):
+        raise InputError(
+            f"{', '.join(fire.name for fire in fires)}: no fire grows between observations that are at most "
+            f"{len(DAY_WEIGHTS)} days apart. Add observations or fires."
+        )
     patches = cut_patches(landscapes or [generate_landscape(seed, (256, 256)) for seed in range(4)], model.settings)
-    front = FrontStage(fires, patches, recipe.epochs, recipe.seed, recipe.learning_rate, recipe.prior_weight)
-    return model, [PriorStage(patches, recipe.prior_epochs, recipe.seed), front] if pretrain else [front]
+    last = ForecastStage(examples, patches, recipe.epochs, recipe.seed, recipe.learning_rate, recipe.prior_weight)
+    return model, [PriorStage(patches, recipe.prior_epochs, recipe.seed), last] if pretrain else [last], examples
 
 
 def _untrained(seed: int) -> Model:
     model = Model.initial(jax.random.key(seed), SETTINGS)
-    output = {"output_bias": jnp.array(TYPICAL_LOGITS), "output_kernel": 0.3 * model.params["output_kernel"]}
-    return model.replace(params=model.params | output)
+    output = {"output_bias": jnp.array(TYPICAL_LOGITS), "output_kernel": 0.1 * model.params["output_kernel"]}
+    return model.replace(params=model.params | output | {"lattice": first_lattice()})
 
 
 def _fingerprint(fires: Sequence[Fire], recipe: Recipe, landscapes: Sequence[Landscape], model: Model) -> str:
-    digest = hashlib.sha256(repr((recipe, model.settings, [(fire.dates, fire.wind.dates) for fire in fires])).encode())
+    digest = hashlib.sha256(
+        repr((recipe, model.settings, [(fire.dates, fire.wind.dates, fire.weather.dates) for fire in fires])).encode()
+    )
     grounds = [*landscapes, *(fire.landscape for fire in fires)]
     arrays = [layer for ground in grounds for layer in vars(ground).values() if isinstance(layer, np.ndarray)]
-    arrays += [array for fire in fires for array in (fire.burned, fire.wind.vectors)]
+    arrays += [array for fire in fires for array in (fire.burned, fire.wind.vectors, *fire.weather.columns.values())]
     for array in arrays + jax.tree.leaves(model):
         digest.update(np.ascontiguousarray(array).data)
     return digest.hexdigest()

@@ -1,4 +1,4 @@
-"""Rothermel's surface fire spread, from a table, and the automaton's rates that it suggests."""
+"""Rothermel's surface fire spread, from a table, and the day's run that it suggests."""
 
 import json
 from functools import cache
@@ -8,14 +8,11 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from neuralca_gym.model.rates import NEIGHBOURS
+from neuralca_gym.model.ellipse import SPEED_POWER
 
-# Rothermel's rates span a factor of thousands, and the automaton's solid fronts about ten. So the sum of a cell's
-# eight rates is FLOOR + GAIN * head ** HEAD_POWER, with the head fire's rate in m/min. It is shared among the
-# directions in proportion to the fire ellipse's radius ** SHAPE_POWER. All four are assumptions.
-FLOOR, GAIN, HEAD_POWER, SHAPE_POWER = 0.085, 0.16, 0.4, 0.7
-
-_TOWARDS = np.array([(-column, row) / np.hypot(row, column) for row, column in NEIGHBOURS], np.float32)  # east, north
+# Assumption: a day's run in metres is DAILY_RUN_M times Rothermel's m/min to the power of ellipse.SPEED_POWER. A
+# grass-shrub fire in a light wind then runs about as far as real fires do on a median day.
+DAILY_RUN_M = 420.0
 
 
 @cache
@@ -25,8 +22,8 @@ def table() -> dict[str, np.ndarray]:
     return {name: np.array(values) for name, values in stored.items()}
 
 
-def head_fire(fuel: jax.Array, wind: jax.Array, upslope: jax.Array) -> tuple[jax.Array, jax.Array]:
-    """One cell's head rate (m/min), and its ellipse's eccentricity as a vector (east, north) towards the head.
+def head_fire(fuel: jax.Array, wind: jax.Array, upslope: jax.Array) -> jax.Array:
+    """One cell's head rate in m/min. Wind and slope push as vectors.
 
     `fuel` is a row of the table, `wind` (2,) is in m/s at 10 m, and `upslope` (2,) is in degrees.
     """
@@ -38,15 +35,11 @@ def head_fire(fuel: jax.Array, wind: jax.Array, upslope: jax.Array) -> tuple[jax
         size = jnp.linalg.norm(vector) + 1e-9
         return (_interpolate(size, sizes, rates) - calm) * vector / size
 
-    push = gain(wind, known["winds_ms"], by_wind) + gain(upslope, known["slopes_deg"], by_slope)
-    size = jnp.linalg.norm(push) + 1e-9
-    return calm + size, _interpolate(calm + size, by_wind, known["eccentricity_by_wind"]) * push / size
+    return calm + jnp.linalg.norm(gain(wind, known["winds_ms"], by_wind) + gain(upslope, known["slopes_deg"], by_slope))
 
 
-def suggested_log_rates(head: jax.Array, eccentricity: jax.Array) -> jax.Array:
-    """(8,) log rates in the order of NEIGHBOURS, from what `head_fire` gives."""
-    shares = jax.nn.log_softmax(-SHAPE_POWER * jnp.log(1 - (_TOWARDS * eccentricity).sum(axis=1)))
-    return jnp.log(FLOOR + GAIN * head**HEAD_POWER) + shares
+def daily_run_m(head_m_min: jax.Array) -> jax.Array:
+    return DAILY_RUN_M * head_m_min**SPEED_POWER
 
 
 def _interpolate(at: jax.Array, knots: jax.Array, values: jax.Array) -> jax.Array:

@@ -1,32 +1,31 @@
 """The stages of a calibration. An epoch depends only on the state and its own number, so a run can resume exactly."""
 
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import Any, NamedTuple, Protocol
 
 import jax
-import jax.numpy as jnp
 import numpy as np
 import optax
 
-from neuralca_gym.calibration.crops import SYMMETRIES, Crop, cover_fronts, cut_crop, list_steps, turn
-from neuralca_gym.calibration.losses import front_loss, paper_loss
+from neuralca_gym.calibration.examples import DAY_WEIGHTS, SIDE, Example
+from neuralca_gym.calibration.lattice import lattice_loss
+from neuralca_gym.calibration.losses import paper_loss
 from neuralca_gym.calibration.prior import prior_loss
+from neuralca_gym.calibration.rehearsal import SYMMETRIES, rehearse, turned_ground
 from neuralca_gym.data.fire import Fire
-from neuralca_gym.errors import InputError
+from neuralca_gym.forecast.ensemble import LEAST_RADIUS_M, Luck, draw_luck
 from neuralca_gym.model.automaton import FireState, advance, ignite
 from neuralca_gym.model.compiler import fast_jit
-from neuralca_gym.model.day import Weather, day_rates
+from neuralca_gym.model.day import Weather, day_spread
+from neuralca_gym.model.outlook import FIRST_WEATHER
 from neuralca_gym.model.terrain import Terrain, read_terrain
 from neuralca_gym.model.weights import Model
 
 
-class Learned(NamedTuple):
-    model: Model
-    log_dryness: jax.Array | None = None  # (steps,) for each fire and step; not part of the result
-
-
 class State(NamedTuple):
-    learned: Learned
+    model: Model
     optimiser: optax.OptState
 
 
@@ -40,109 +39,167 @@ class Stage(Protocol):
         """The state and the loss after each update."""
 
 
+def _step(optimiser: optax.GradientTransformation, state: State, gradient: Model) -> State:
+    changes, moments = optimiser.update(gradient, state.optimiser, state.model)
+    return State(optax.apply_updates(state.model, changes), moments)
+
+
 def _descend(
     optimiser: optax.GradientTransformation, loss: Callable[..., tuple[jax.Array, Any]]
 ) -> Callable[..., tuple[State, Any]]:
-    """A compiled update on `loss(learned, *arguments)`, which returns its value and what the update hands back."""
+    """A compiled update on `loss(model, *arguments)`, which returns its value and what the update hands back."""
 
     @fast_jit()
     def update(state: State, *arguments: Any) -> tuple[State, Any]:
-        gradient, result = jax.grad(loss, has_aux=True)(state.learned, *arguments)
-        changes, moments = optimiser.update(gradient, state.optimiser, state.learned)
-        return State(optax.apply_updates(state.learned, changes), moments), result
+        gradient, result = jax.grad(loss, has_aux=True)(state.model, *arguments)
+        return _step(optimiser, state, gradient), result
 
     return update
 
 
+def _adam(peak: float, updates: int, decay: float = 0.0) -> optax.GradientTransformation:
+    schedule = optax.warmup_cosine_decay_schedule(0, peak, updates // 20, max(updates, 2))
+    return optax.chain(optax.clip_by_global_norm(1), optax.adamw(schedule, weight_decay=decay))
+
+
+def _by_part(**optimisers: optax.GradientTransformation) -> optax.GradientTransformation:
+    """An optimiser for each of the outlook, its trend, the lattice, the embedding and the rest of the network.
+
+    A part that is not named stays as it is.
+    """
+
+    def part(path: Any, _: Any) -> str:
+        text = jax.tree_util.keystr(path)
+        named = ("trend", "outlook", "lattice", "embedding")
+        return next((name for name in named if name in text), "network")
+
+    frozen = dict.fromkeys(("trend", "outlook", "lattice", "embedding", "network"), optax.set_to_zero())
+    return optax.partition(frozen | optimisers, partial(jax.tree.map_with_path, part))
+
+
 class PriorStage:
-    """Pre-training on the physical prior alone."""
+    """Pre-training on physics alone: the network towards Rothermel's speeds, and the lattice towards ellipses."""
 
     name = "prior"
-    UPDATES, BATCH, RATE = 100, 64, 5e-3  # an epoch's updates, and an update's patches
+    UPDATES, PATCHES = 100, 128  # an epoch's updates, and the patches that each sees beside one ellipse
+    NETWORK_RATE, EMBEDDING_RATE, LATTICE_RATE = 1e-3, 2e-2, 3e-2
+    DECAY = 0.3  # of the convolutions, so that the embedding takes all that a cell's own fuel explains
 
     def __init__(self, patches: Terrain, epochs: int, seed: int) -> None:
         self.epochs, self._patches, self._key = epochs, patches, jax.random.key(seed)
-        schedule = optax.warmup_cosine_decay_schedule(0, self.RATE, self.UPDATES // 2, epochs * self.UPDATES)
-        self._optimiser = optax.chain(optax.clip_by_global_norm(1), optax.adamw(schedule, weight_decay=1e-2))
+        updates = epochs * self.UPDATES
+        self._optimiser = _by_part(
+            network=_adam(self.NETWORK_RATE, updates, self.DECAY),
+            embedding=_adam(self.EMBEDDING_RATE, updates),
+            lattice=_adam(self.LATTICE_RATE, updates),
+        )
         self._update = _descend(self._optimiser, self._loss)
 
     def begin(self, model: Model) -> State:
-        return State(Learned(model), self._optimiser.init(Learned(model)))
+        return State(model, self._optimiser.init(model))
 
     def epoch(self, state: State, index: int) -> Iterator[tuple[State, float]]:
         for number in range(index * self.UPDATES, (index + 1) * self.UPDATES):
             state, loss = self._update(state, self._patches, number)
             yield state, float(loss)
 
-    def _loss(self, learned: Learned, patches: Terrain, number: int) -> tuple[jax.Array, jax.Array]:
-        loss = prior_loss(learned.model, patches, jax.random.fold_in(self._key, number), self.BATCH)
+    def _loss(self, model: Model, patches: Terrain, number: int) -> tuple[jax.Array, jax.Array]:
+        patch_key, ellipse_key = jax.random.split(jax.random.fold_in(self._key, number))
+        loss = prior_loss(model, patches, patch_key, self.PATCHES)
+        loss += lattice_loss(model.params["lattice"], model.settings, jax.random.uniform(ellipse_key, (3,)))
         return loss, loss
 
 
-class FrontStage:
-    """Our recipe: one step at a time from the observed perimeter, on crops of the front, held near the prior.
+class ForecastStage:
+    """Our recipe: forecasts of the fires, run through the automaton, teach the network and the outlook together.
 
-    Each fire and step has a free dryness, so that the network learns where fire spreads and not which day was hot.
-    Their geometric mean is 1, which makes dryness 1 a typical day of these fires.
+    One run is scored by its overlap with the new burn, and a few members by proper scores of where and how much.
     """
 
     name = "fires"
-    PRIOR_BATCH = 8  # patches beside each update's one crop; on a CPU, XLA convolves a batch of crops more slowly
-    MIN_UPDATES = 100  # an epoch covers small fires several times
-    DRYNESS_RATE, DRYNESS_PULL = 0.005, 0.02
-    UNMAPPED_WEIGHT = 0.2
+    BATCH, MEMBERS, PATCHES = 4, 2, 16  # an update's examples, and each one's members and patches of the prior
+    EXAMPLES_A_FIRE, MIN_UPDATES = 8, 10  # in an epoch
+    OUTLOOK_RATE, TREND_RATE = 5.0, 10.0  # over the network's
+    OUTLOOK_DECAY = 0.1
+    OVERLAP_WEIGHT, BRIER_WEIGHT, AREA_WEIGHT = 4.0, 0.5, 0.5
+    UNMAPPED_WEIGHT = 0.05
+    WEATHER_PULL = 0.01  # towards the assumed response, which a few fires must not wear away
 
     def __init__(
-        self, fires: Sequence[Fire], patches: Terrain, epochs: int, seed: int, rate: float, prior_weight: float
+        self,
+        examples: Sequence[Sequence[Example]],
+        patches: Terrain,
+        epochs: int,
+        seed: int,
+        rate: float,
+        prior_weight: float,
     ) -> None:
+        """`examples` are each fire's. Every fire is drawn as often as any other."""
         self.epochs, self._patches, self._seed, self._prior_weight = epochs, patches, seed, prior_weight
-        self._steps = list_steps(fires)
-        if not self._steps:
-            names = ", ".join(fire.name for fire in fires)
-            raise InputError(f"{names}: no fire grows between the observations given. Add observations or fires.")
-        covering = len(cover_fronts(self._steps, np.random.default_rng(seed)))
-        self._passes = -(-self.MIN_UPDATES // covering)
-        total = max(epochs, 1) * self._passes * covering
-
-        def adam(peak: float) -> optax.GradientTransformation:
-            schedule = optax.warmup_cosine_decay_schedule(0, peak, total // 20, total)
-            return optax.chain(optax.clip_by_global_norm(1), optax.adam(schedule))
-
-        parts = {"network": adam(rate), "dryness": adam(self.DRYNESS_RATE)}
-        self._optimiser = optax.partition(parts, Learned("network", "dryness"))  # type: ignore[arg-type]
-        self._update = _descend(self._optimiser, self._loss)
+        self._examples = [own for own in examples if own]
+        self._updates = max(len(self._examples) * self.EXAMPLES_A_FIRE // self.BATCH, self.MIN_UPDATES)
+        total = epochs * self._updates
+        self._optimiser = _by_part(
+            network=_adam(rate, total),
+            outlook=_adam(rate * self.OUTLOOK_RATE, total, self.OUTLOOK_DECAY),
+            trend=_adam(rate * self.TREND_RATE, total),
+        )
+        self._gradient = fast_jit()(jax.value_and_grad(self._loss))
+        self._update = jax.jit(
+            lambda state, gradients: _step(
+                self._optimiser, state, jax.tree.map(lambda *each: sum(each) / len(each), *gradients)
+            )
+        )
 
     def begin(self, model: Model) -> State:
-        learned = Learned(model, jnp.zeros(len(self._steps)))
-        return State(learned, self._optimiser.init(learned))
+        return State(model, self._optimiser.init(model))
 
     def epoch(self, state: State, index: int) -> Iterator[tuple[State, float]]:
-        rng = np.random.default_rng([self._seed, index])
-        for centre in (centre for _ in range(self._passes) for centre in cover_fronts(self._steps, rng)):
-            crop = turn(cut_crop(self._steps, *centre, state.learned.model.settings), int(rng.integers(SYMMETRIES)))
-            state, loss = self._update(state, crop, self._patches, int(rng.integers(2**31)))
-            yield state, float(loss)
+        def learn(model: Model, number: int) -> tuple[jax.Array, Model]:
+            rng = np.random.default_rng([self._seed, index, number])
+            own = self._examples[fires[number]]
+            example = own[rng.integers(len(own))]
+            luck = draw_members(rng, example, self.MEMBERS)
+            symmetry, seed = rng.integers(SYMMETRIES), int(rng.integers(2**31))
+            return jax.block_until_ready(self._gradient(model, example, luck, symmetry, self._patches, seed))
 
-    def _loss(self, learned: Learned, crop: Crop, patches: Terrain, seed: int) -> tuple[jax.Array, jax.Array]:
-        model, log_dryness = learned
-        assert log_dryness is not None
-        log_dryness -= log_dryness.mean()
-        dryness = (jnp.exp(log_dryness) * np.array([step.days for step in self._steps]))[crop.step]
-        weather = Weather(jnp.asarray(crop.wind), jnp.asarray(crop.wind_absent), dryness)
-        rates = day_rates(model, model.ground(crop.terrain), weather)
-        after = advance(ignite(crop.before, crop.burning), rates, model.settings, dryness)
-        misfit = front_loss(after.p_fire, jnp.asarray(crop.after), jnp.asarray(crop.weight))
-        prior = prior_loss(model, patches, jax.random.key(seed), self.PRIOR_BATCH, self.UNMAPPED_WEIGHT)
-        # The log pulls hard only if the days are alike, and then the wind's speed has to explain how they differ.
-        variety = jnp.log(0.01 + (log_dryness**2).mean())
-        return misfit + self._prior_weight * prior + self.DRYNESS_PULL * variety, misfit
+        draws = np.arange(self._updates * self.BATCH)
+        fires = np.random.default_rng([self._seed, index]).permutation(draws % len(self._examples))
+        with ThreadPoolExecutor(self.BATCH) as threads:
+            for numbers in draws.reshape(-1, self.BATCH).tolist():
+                losses, gradients = zip(*threads.map(partial(learn, state.model), numbers), strict=True)
+                state = self._update(state, gradients)
+                yield state, float(np.mean(losses))
+
+    def _loss(
+        self, model: Model, example: Example, luck: Luck, symmetry: jax.Array, patches: Terrain, seed: int
+    ) -> jax.Array:
+        assert model.outlook is not None
+        result = rehearse(model, turned_ground(model, example.terrain, symmetry), example, luck)
+        prior = prior_loss(model, patches, jax.random.key(seed), self.PATCHES, self.UNMAPPED_WEIGHT)
+        return (
+            self.OVERLAP_WEIGHT * (1 - result.overlap(example.usual))
+            + self.BRIER_WEIGHT * result.squared_error / example.usual
+            + self.AREA_WEIGHT * result.area_error
+            + self._prior_weight * prior
+            + self.WEATHER_PULL * ((model.outlook["log_weather"] - np.log(FIRST_WEATHER)) ** 2).sum()
+        )
+
+
+def draw_members(rng: np.random.Generator, example: Example, count: int) -> Luck:
+    radius = max(example.evidence.radius_m, LEAST_RADIUS_M) / example.terrain.cell_m
+    members = [
+        draw_luck(rng, ranks, (SIDE, SIDE), radius, len(DAY_WEIGHTS))
+        for ranks in rng.uniform(1e-3, 1 - 1e-3, (count, 2))
+    ]
+    return Luck(*map(np.stack, zip(*members, strict=True)))
 
 
 def paper_day_loss(
     model: Model, terrain: Terrain, fire: FireState, weather: Weather, burned: jax.Array
 ) -> tuple[jax.Array, FireState]:
     """The paper's loss for one day on the whole grid, and the state that it predicts."""
-    after = advance(fire, day_rates(model, model.ground(terrain), weather), model.settings, local_gradient=True)
+    after = advance(fire, day_spread(model, model.ground(terrain), weather), model.settings, local_gradient=True)
     return paper_loss(after.p_fire, burned).total, after
 
 
@@ -157,12 +214,12 @@ class PaperStage:
         self._update = _descend(self._optimiser, self._loss)
 
     def begin(self, model: Model) -> State:
-        return State(Learned(model), self._optimiser.init(Learned(model)))
+        return State(model, self._optimiser.init(model))
 
     def epoch(self, state: State, index: int) -> Iterator[tuple[State, float]]:
         for number in np.random.default_rng([self._seed, index]).permutation(len(self._fires)):
             fire = self._fires[number]
-            terrain = read_terrain(fire.landscape, state.learned.model.settings)
+            terrain = read_terrain(fire.landscape, state.model.settings)
             predicted, days = ignite(fire.burned[0]), len(fire.dates) - 1
             for day, burned in zip(fire.dates, fire.burned[1:], strict=False):
                 weather = Weather.of(fire.wind.on(day))
@@ -171,7 +228,7 @@ class PaperStage:
 
     @staticmethod
     def _loss(
-        learned: Learned, terrain: Terrain, fire: FireState, weather: Weather, burned: jax.Array, days: int
+        model: Model, terrain: Terrain, fire: FireState, weather: Weather, burned: jax.Array, days: int
     ) -> tuple[jax.Array, tuple[jax.Array, FireState]]:
-        loss, after = paper_day_loss(learned.model, terrain, fire, weather, burned)
+        loss, after = paper_day_loss(model, terrain, fire, weather, burned)
         return loss / days, (loss, after)

@@ -79,7 +79,7 @@ def train(
                 if checkpoint:
                     checkpoint.save(state, history)
                 bar.advance(task)
-            model = state.learned.model
+            model = state.model
     return model, history
 
 

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from rasterio.features import shapes
 from rasterio.warp import transform_geom
 
-from neuralca_gym.data.landscape import CELL_HA, Landscape
+from neuralca_gym.data.landscape import Landscape
 from neuralca_gym.data.rasters import Grid, write_raster
 from neuralca_gym.files import replacing
 
@@ -58,7 +58,7 @@ def _write_features(path: str | Path, landscape: Landscape, masks: Iterable[tupl
     for properties, mask in masks:
         cells = np.asarray(mask, bool)
         if cells.any():
-            area = {"area_ha": round(int(cells.sum()) * CELL_HA, 2)}
+            area = {"area_ha": round(int(cells.sum()) * landscape.cell_ha, 2)}
             features.append(
                 {"type": "Feature", "properties": properties | area, "geometry": _outline(cells, landscape)}
             )

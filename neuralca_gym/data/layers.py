@@ -1,5 +1,7 @@
 """From raw layers, with NaN where a value is missing, to a checked and complete landscape."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
@@ -54,12 +56,12 @@ def complete_landscape(name: str, layers: Layers, grid: Grid) -> Landscape:
     fuel_model = None
     if "fuel_model" in layers:
         codes = layers["fuel_model"]
-        fuel_model = np.where(unmapped | ~(codes > UNKNOWN_FUEL), BARREN, codes).astype(np.int16)
+        unmapped = unmapped | ~(codes > UNKNOWN_FUEL)
+        fuel_model = np.where(unmapped, BARREN, codes).astype(np.int16)
     elif unmapped.any():
         fuel_model = np.where(unmapped, BARREN, UNKNOWN_FUEL).astype(np.int16)
-    return Landscape(
-        name, elevation, fuel_model=fuel_model, transform=grid.transform, crs=grid.crs, **terrain, **filled
-    )
+    rest: dict[str, Any] = {**terrain, **filled, "unmapped": unmapped if unmapped.any() else None}
+    return Landscape(name, elevation, fuel_model=fuel_model, transform=grid.transform, crs=grid.crs, **rest)
 
 
 def raw_layers(landscape: Landscape) -> Layers:
@@ -67,6 +69,8 @@ def raw_layers(landscape: Landscape) -> Layers:
     layers = {name: layer.astype(np.float32) for name in LAYERS if (layer := getattr(landscape, name)) is not None}
     if "fuel_model" in layers and "fuel_model" in landscape.absent_layers:
         layers["elevation"][layers.pop("fuel_model") == BARREN] = np.nan
+    elif landscape.unmapped is not None:
+        layers["fuel_model"][landscape.unmapped] = np.nan
     return layers
 
 

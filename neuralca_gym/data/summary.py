@@ -6,9 +6,10 @@ import numpy as np
 
 from neuralca_gym.data.fire import Fire
 from neuralca_gym.data.fuels import FUEL_NAMES
-from neuralca_gym.data.landscape import CELL_HA, Landscape
+from neuralca_gym.data.landscape import Landscape
 from neuralca_gym.data.layers import LAYERS
 from neuralca_gym.data.rasters import Grid
+from neuralca_gym.data.weather import DailyWeather
 from neuralca_gym.data.wind import Wind, describe_days, to_speed_and_bearing
 
 
@@ -33,10 +34,15 @@ def describe_wind(wind: Wind) -> str:
     return f"{'wind':<21}{'m/s at 10 m':<17}" + (f"{kind}, {describe_days(wind.dates)}" if wind.dates else "absent")
 
 
+def describe_weather(weather: DailyWeather) -> str:
+    content = f"{', '.join(weather.columns)}; {describe_days(weather.dates)}" if weather.dates else "absent"
+    return f"{'weather':<38}{content}"
+
+
 def describe_fire(fire: Fire) -> list[str]:
-    lines = [*describe_landscape(fire.landscape), describe_wind(fire.wind), ""]
+    lines = [*describe_landscape(fire.landscape), describe_wind(fire.wind), describe_weather(fire.weather), ""]
     lines.append(f"{'':>3}  {'date':<10}{'burned ha':>12}{'growth ha':>12}  mean wind")
-    areas = [np.count_nonzero(burned) * CELL_HA for burned in fire.burned]
+    areas = [np.count_nonzero(burned) * fire.landscape.cell_ha for burned in fire.burned]
     for number, (day, area, growth) in enumerate(zip(fire.dates, areas, np.diff(areas, prepend=0), strict=True), 1):
         wind = ""
         if (vectors := fire.wind.on(day)) is not None:
@@ -46,4 +52,4 @@ def describe_fire(fire: Fire) -> list[str]:
     days = [fire.dates[0] + timedelta(n) for n in range((fire.dates[-1] - fire.dates[0]).days)]
     skipped = [day for day in days if day not in fire.dates]
     gaps = f"No observation on {describe_days(skipped)}." if skipped else "No gaps between the observations."
-    return [*lines, "", gaps, *fire.wind.notes(days)]
+    return [*lines, "", gaps, *fire.wind.notes(days), *fire.weather.notes(days)]

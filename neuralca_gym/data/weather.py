@@ -82,16 +82,20 @@ def read_weather(folder: Path) -> DailyWeather:
     headings = {plain(name): name for name in COLUMNS}
     # A folder of release 0.1 may keep some other table under this name, and has to open all the same.
     text = plain(read_text(path).replace("\0", ""))
-    if not any(heading in text for heading in headings):
+    if not any(heading.removesuffix(" pct") in text for heading in headings):
         return DailyWeather(unread=True)
     table = read_table(
-        path, lambda names: "date" in names and bool(headings.keys() & names), f"date and any of {', '.join(COLUMNS)}"
+        path,
+        lambda names: "date" in names and bool({*headings, "rh min"} & {*names}),
+        f"date and any of {', '.join(COLUMNS)}",
     )
     columns = {}
     for heading, name in headings.items():
         quantity = heading.rpartition(" ")[0]
         found = [other for other in table.header if f"{other} ".startswith(f"{quantity} ")]
-        if match := next((other for other in found if f"{other} ".startswith(f"{heading} ")), None):
+        # `plain` drops a percent sign, and humidity has no other unit.
+        right = (other for other in found if f"{other} ".startswith(f"{heading} ") or other == "rh min")
+        if match := next(right, None):
             columns[name] = table.numbers(match, {"t": 0, "trace": 0} if name == "precip_mm" else None, "%")
             _check_column(path, name, columns[name], table.lines)
         elif found:

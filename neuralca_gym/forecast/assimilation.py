@@ -1,88 +1,176 @@
 """Start a forecast from what is known of a fire: where it is, where it is moving and how fast."""
 
-from datetime import timedelta
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date, timedelta
+from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
 import numpy as np
-from numpy.typing import NDArray
-from scipy.ndimage import binary_dilation
+from numpy.typing import ArrayLike, NDArray
+from scipy.ndimage import maximum_filter
 
+from neuralca_gym.data.coarse import Coarsening
 from neuralca_gym.data.fire import Fire
-from neuralca_gym.forecast.evidence import TYPICAL_SPEED, DecayClues, PaceClues, front_of, read_clues, to_cells
-from neuralca_gym.model.automaton import FireState, ignite
-from neuralca_gym.model.day import Weather
-from neuralca_gym.model.network import Ground
-from neuralca_gym.model.settings import Settings
-from neuralca_gym.model.simulation import simulate
-from neuralca_gym.model.weights import Model
-
-MAX_PACE = 8.0  # the front is then near its ceiling of one cell a micro-step
-ACTIVE_PACE = 0.02  # a slower front is out
-IGNITION_CELLS = 100  # a lone perimeter of this size says as much about the pace as the calibration does
-
-
-class Weighting(NamedTuple):
-    pace: PaceClues
-    decay: DecayClues
-
-
-# From benchmarks/assimilation_weights.py, which sees no observation after a fire's tenth.
-WEIGHTING = Weighting(
-    PaceClues(1.21, 0.29, 0.57, 0.37, 0.42, -0.25, -0.04, 0.34, 0.25, -0.03, -0.13), DecayClues(1.7, 0.44)
+from neuralca_gym.forecast import ensemble
+from neuralca_gym.forecast.dryness import recent_clues, weather_clues, weather_dryness
+from neuralca_gym.forecast.evidence import (
+    TYPICAL_SPEED,
+    Evidence,
+    Frontage,
+    block_of,
+    front_of,
+    read_evidence,
+    to_blocks,
+    to_cells,
 )
+from neuralca_gym.forecast.scores import Mask
+from neuralca_gym.model.automaton import FireState
+from neuralca_gym.model.day import Weather, mean_speed
+from neuralca_gym.model.network import Ground
+from neuralca_gym.model.outlook import Local, Outlook, weigh_local, weigh_trend
+from neuralca_gym.model.simulation import simulate
+from neuralca_gym.model.storage import outlook_of
+from neuralca_gym.model.weights import Model
+from neuralca_gym.model.window import Cutout
+
+MAX_SPEED = 5000.0  # metres a day, that perimeters alone can suggest; wind and weather go on from there
+MAX_PACE = 20.0
+LONE_UNIT_SPEED = 500.0  # metres a day that count as pace 1, where no earlier perimeter shows what the ground allows
+ACTIVE_SPEED = 10.0  # metres a day; a slower front is out
+CHUNK = 2**14  # blocks at a time, so that one shape is compiled
+MAX_SEED = 2**31 - 1
 
 
-class Assimilation(NamedTuple):
+class Run(NamedTuple):
+    """All that sets one run of a forecast apart, on the cells that it runs on."""
+
     fire: FireState  # at the last known observation
-    pace: jax.Array  # () or (rows, columns): a factor on every day's dryness
-    first: float  # the dryness of the first day after that observation
-    decay: float  # each day's dryness over the day before's
-
-    def course(self, days: int) -> NDArray[np.float64]:
-        """The dryness of each day, which `pace` multiplies."""
-        return self.first * self.decay ** np.arange(days)
+    pace: NDArray[np.float32]  # () or (rows, columns)
+    dryness: NDArray[np.floating]  # (days,)
+    wind_errors: NDArray[np.float32] | None = None  # as in Luck
+    seed: int = 0
 
 
-def as_observed(fire: Fire, settings: Settings) -> Assimilation:
-    """No fitting: all of the last perimeter burns, at dryness 1 or, from a first observation, on the typical course."""
-    course = (settings.first_dryness, settings.dryness_decay) if len(fire.dates) == 1 else (1.0, 1.0)
-    return Assimilation(ignite(fire.burned[-1]), jnp.ones(()), *course)
+def pace_for(log_speed: Any, unit_speed: Any, evidence: Evidence, xp: Any = jnp) -> Any:
+    """The factor that makes the model run at this speed, given its own on this front in the weather just past."""
+    wanted = TYPICAL_SPEED / (xp.exp(-log_speed) + TYPICAL_SPEED / MAX_SPEED)
+    return wanted / (xp.where(evidence.lone, LONE_UNIT_SPEED, unit_speed) + wanted / MAX_PACE)
 
 
-def assimilate(model: Model, ground: Ground, fire: Fire, weighting: Weighting = WEIGHTING) -> Assimilation:
-    """Fit the pace and its decay to all of `fire`'s observations, so pass only those that are known.
-
-    Weights from the paper's recipe run as published, with no fitting.
-    """
-    perimeter = fire.burned[-1]
-    front = front_of(perimeter)
-    if not (model.settings.local_inputs and front.any()):
-        return as_observed(fire, model.settings)
-    pace, decay = weigh(weighting, *read_clues(fire.burned, fire.dates), model_speed(model, ground, fire))
-    if len(fire.dates) == 1:
-        pace **= perimeter.sum() / (perimeter.sum() + IGNITION_CELLS)
-    field = to_cells(np.asarray(pace), fire.landscape.shape)
-    active = binary_dilation(front & (field > ACTIVE_PACE), np.ones((3, 3), bool))
-    return Assimilation(ignite(perimeter, active), jnp.asarray(field), 1.0, float(decay))
+def trusted(local: Local, evidence: Evidence) -> Local:
+    """An ignition has no pace of its own yet, so it takes the model's."""
+    usual = np.log(LONE_UNIT_SPEED / (1 - 1 / MAX_PACE - LONE_UNIT_SPEED / MAX_SPEED) / TYPICAL_SPEED)
+    best, middle = (usual + evidence.trust * (speed - usual) for speed in (local.best, local.middle))
+    return Local(best, middle, local.spread)
 
 
-@jax.jit
-def weigh(weighting: Weighting, pace: PaceClues, decay: DecayClues, unit_speed: float) -> tuple[jax.Array, jax.Array]:
-    """The pace of each block, and the decay. `unit_speed` is the model's at dryness 1, in cells a day."""
-    log_speed, logit = (
-        sum(jax.tree.map(jnp.multiply, weights, clues)) for weights, clues in zip(weighting, (pace, decay), strict=True)
-    )
-    wanted = TYPICAL_SPEED * jnp.exp(log_speed) / unit_speed
-    return wanted / (1 + wanted / MAX_PACE), jax.nn.sigmoid(logit)
+@dataclass(frozen=True, eq=False)
+class Outset:
+    """A fire as it is known, from which the runs of a forecast set out."""
+
+    model: Model
+    ground: Ground  # of `cells.landscape`
+    fire: Fire  # with the known observations only, on its own cells
+    cells: Coarsening
+    days: Sequence[date]  # whose weather drives each step
+    started: date | None = None
+    alight: Mask | None = None  # where the perimeter may be burning, if not everywhere
+    edge: Mask | None = None  # where it is said to be
+
+    def runs(self, members: int = 1, seed: int = 0, assimilate: bool = True) -> Iterator[Run]:
+        """One run is the one that is expected to overlap the fire best. Several are draws of what it may do.
+
+        Without assimilation, which the paper's weights never have, all of the perimeter burns, at dryness 1 or, from
+        a first observation, on a typical fire's course.
+        """
+        settings, outlook, perimeter = self.model.settings, outlook_of(self.model), self.fire.burned[-1]
+        steps, front = np.arange(len(self.days)), front_of(perimeter)
+        weather = np.ones(len(steps), np.float32)
+        if settings.local_inputs:
+            weather = np.asarray(weather_dryness(outlook, weather_clues(self.fire, self.days)))
+        assimilate = assimilate and settings.local_inputs and bool(front.any())
+        first, decay = (settings.first_dryness, settings.dryness_decay) if len(self.fire.dates) == 1 else (1.0, 1.0)
+        free = Run(self._kindle(perimeter), np.ones((), np.float32), weather * first * decay**steps, seed=seed)
+        if not front.any() or (members == 1 and not assimilate):
+            yield from [free] * members
+            return
+
+        evidence = read_evidence(self.fire.burned, self.fire.dates, self.fire.landscape.cell_m, self.started, self.edge)
+        local, trend = _weigh(outlook, evidence), jax.tree.map(float, _weigh_trend(outlook, evidence.overall))
+        unit_speed = self._unit_speed(outlook, front) if assimilate else None
+        if members == 1:
+            active = front & (TYPICAL_SPEED * np.exp(self._to_cells(local.best)) > ACTIVE_SPEED)
+            pace = self._pace(pace_for(local.best, unit_speed, evidence, np))
+            yield Run(self._kindle(maximum_filter(active, 3)), pace, weather * trend.best_decay**steps, seed=seed)
+            return
+
+        block_m = block_of(self.fire.landscape.cell_m) * self.fire.landscape.cell_m
+        radius = max(evidence.radius_m, ensemble.LEAST_RADIUS_M) / block_m
+        fire = self._kindle(maximum_filter(front, 3)) if assimilate else free.fire
+        for member, ranks in enumerate(ensemble.even_ranks(np.random.default_rng(seed), members)):
+            rng = np.random.default_rng([seed, member + 1])
+            luck = ensemble.draw_luck(rng, ranks, local.middle.shape, radius, len(steps))
+            if assimilate:
+                pace = pace_for(
+                    ensemble.member_speed(local.middle, local.spread, trend, luck), unit_speed, evidence, np
+                )
+                dryness = weather * np.asarray(ensemble.member_course(trend, luck.daily, luck.stamina))
+            else:
+                pace = np.exp(ensemble.member_speed(0, local.spread, trend, luck))
+                steady = trend._replace(middle_decay=1.0)
+                dryness = free.dryness * np.asarray(ensemble.member_course(steady, luck.daily, luck.stamina))
+            yield Run(fire, self._pace(pace), dryness, luck.wind, int(rng.integers(MAX_SEED)))
+
+    def simulate(self, run: Run) -> Iterator[FireState]:
+        def weather(index: int) -> Weather:
+            wind = self._wind(self.days[index])
+            if wind is not None and run.wind_errors is not None:
+                wind = np.tensordot(run.wind_errors[index], wind, 1)
+            return Weather.of(wind, run.dryness[index], run.pace)
+
+        return simulate(self.model, self.ground, run.fire, map(weather, range(len(self.days))), run.seed)
+
+    def _wind(self, day: date) -> NDArray[np.float32] | None:
+        """On the cells that the forecast runs on."""
+        wind = self.fire.wind.on(day)
+        return wind if wind is None or wind.ndim == 1 else np.stack([self.cells.mean(part) for part in wind])
+
+    def _kindle(self, burning: Mask) -> FireState:
+        perimeter = self.fire.burned[-1]
+        burning = burning & perimeter & (True if self.alight is None else self.alight)
+        reached = self.cells.lit_share(perimeter)
+        return FireState(1 - reached, reached * (self.cells.share(burning) > 0))  # type: ignore[arg-type]
+
+    def _to_cells(self, blocks: ArrayLike) -> NDArray[np.float32]:
+        return to_cells(blocks, block_of(self.fire.landscape.cell_m), self.fire.landscape.shape)
+
+    def _pace(self, blocks: NDArray[np.float32]) -> NDArray[np.float32]:
+        return self.cells.mean(self._to_cells(blocks))
+
+    def _unit_speed(self, outlook: Outlook, front: Mask) -> NDArray[np.float32]:
+        """For each block, the model's metres a day on the nearest front, in the weather that drove the fire there."""
+        landscape, speed = self.fire.landscape, np.zeros(self.cells.landscape.shape, np.float32)
+        front = front & landscape.burnable if (front & landscape.burnable).any() else front
+        weather = Weather.of(
+            self._wind(self.fire.dates[-1] - timedelta(1)), weather_dryness(outlook, recent_clues(self.fire))
+        )
+        if window := Cutout.round(self.cells.mean(front) > 0, 1):
+            window.put(
+                speed, _mean_speed(self.model.for_spreading(), *window.cut(jax.device_get((self.ground, weather))))
+            )
+        block = block_of(landscape.cell_m)
+        length = to_blocks(front, block)
+        along = to_blocks(front * self.cells.refine(speed), block) / np.maximum(length, 1e-9)
+        return Frontage.of(length, block * landscape.cell_m).mean(along)
 
 
-def model_speed(model: Model, ground: Ground, fire: Fire) -> float:
-    """Cells a day that the model moves the last front at dryness 1, in the wind that drove the fire there."""
-    perimeter = fire.burned[-1]
-    wind = fire.wind.on(fire.dates[-1] - timedelta(len(fire.dates) > 1))
-    after = next(simulate(model.with_settings(ember_rate=0), ground, ignite(perimeter), [Weather.of(wind)]))
-    reached = np.asarray(after.p_fire)
-    mean_length = (front_of(perimeter).sum() + front_of(reached > 0.5).sum()) / 2
-    return max(float((reached - perimeter).sum() / mean_length), 1.0)
+def _weigh(outlook: Outlook, evidence: Evidence) -> Local:
+    clues = evidence.local.reshape(-1, evidence.local.shape[-1])
+    chunks = np.pad(clues, ((0, -len(clues) % CHUNK), (0, 0))).reshape(-1, CHUNK, clues.shape[-1])
+    fields = np.concatenate([np.stack(_weigh_local(outlook, chunk, evidence.overall)) for chunk in chunks], axis=1)
+    return trusted(Local(*fields[:, : len(clues)].reshape(-1, *evidence.local.shape[:2])), evidence)
+
+
+_weigh_local, _weigh_trend, _mean_speed = jax.jit(weigh_local), jax.jit(weigh_trend), jax.jit(mean_speed)

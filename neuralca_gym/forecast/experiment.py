@@ -3,12 +3,11 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from neuralca_gym.data.coarse import Coarsening
 from neuralca_gym.data.fire import Fire
 from neuralca_gym.data.six_fires import PAPER_CROPS
-from neuralca_gym.forecast.assimilation import as_observed
-from neuralca_gym.model.day import Weather
+from neuralca_gym.forecast.assimilation import Outset
 from neuralca_gym.model.ground import prepare_ground
-from neuralca_gym.model.simulation import simulate
 from neuralca_gym.model.weights import Model
 
 FORECAST_STEPS = 10  # after the calibration's
@@ -26,7 +25,7 @@ def paper_crop(fire: Fire) -> Fire | None:
 def free_run(model: Model, fire: Fire) -> list[NDArray[np.float32]]:
     """p_fire at each observation after the first."""
     model.require(fire.name, fire.absent_layers)
-    start = as_observed(fire.first(1), model.settings)
-    weather = map(Weather.of, map(fire.wind.on, fire.dates[:-1]), start.course(len(fire.dates) - 1))
-    states = simulate(model, prepare_ground(model, fire.landscape), start.fire, weather)
-    return [np.asarray(state.p_fire) for state in states]
+    ground, days = prepare_ground(model, fire.landscape), fire.dates[:-1]
+    outset = Outset(model, ground, fire.first(1), Coarsening(fire.landscape), days)
+    (run,) = outset.runs(assimilate=False)
+    return [np.asarray(state.p_fire) for state in outset.simulate(run)]

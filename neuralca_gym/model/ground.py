@@ -1,17 +1,17 @@
 """What the network computes from terrain and fuel, for a whole landscape."""
 
 from collections.abc import Iterable
-from functools import partial
+from itertools import product
 
 import jax
-import jax.numpy as jnp
+import numpy as np
 
 from neuralca_gym.data.landscape import Landscape
 from neuralca_gym.limits import MAX_GROUND_BYTES, check_limit
 from neuralca_gym.model.network import Ground
 from neuralca_gym.model.terrain import Terrain, read_terrain
 from neuralca_gym.model.weights import Model
-from neuralca_gym.model.window import paste
+from neuralca_gym.model.window import Cutout
 
 TILE = 128  # one shape to compile, and the 96 hidden channels of a tile stay in the cache
 
@@ -21,22 +21,22 @@ def prepare_ground(model: Model, landscape: Landscape) -> Ground:
 
 
 def prepare_stack(model: Model, landscapes: Iterable[Landscape], shape: tuple[int, int, int]) -> Ground:
-    """The ground of several landscapes of one size, each below the one before. `shape` is (count, rows, columns)."""
+    """The ground of several landscapes of one size, each below the one before. `shape` is (count, rows, columns).
+
+    Its fields are NumPy arrays.
+    """
     count, rows, columns = shape
-    tile = min(TILE, rows), min(TILE, columns)
     ground = None
     for index, landscape in enumerate(landscapes):
         model.require(landscape.name, landscape.absent_layers)
-        for top in _tile_starts(rows, tile[0]):
-            for left in _tile_starts(columns, tile[1]):
-                part = _tile_ground(model, read_terrain(landscape, model.settings, (top, left, *tile)))
-                ground = _insert(ground or _blank(part, count * rows, columns), part, index * rows + top, left)
+        for top, left in product(range(0, rows, TILE), range(0, columns, TILE)):
+            terrain = read_terrain(landscape, model.settings, (top, left, TILE, TILE))
+            part = jax.tree.map(np.asarray, _tile_ground(model.for_spreading(), terrain))
+            ground = ground or _blank(part, count * rows, columns)
+            window = Cutout(np.array([index * rows + top, left]), (min(TILE, rows - top), TILE))
+            window.put(ground, part)
     assert ground is not None
     return ground
-
-
-def _tile_starts(length: int, tile: int) -> list[int]:
-    return [min(start, length - tile) for start in range(0, length, tile)]
 
 
 def _blank(part: Ground, rows: int, columns: int) -> Ground:
@@ -44,14 +44,11 @@ def _blank(part: Ground, rows: int, columns: int) -> Ground:
     check_limit(
         f"Bytes that this model needs for {rows} x {columns} cells", cell_bytes * rows * columns, MAX_GROUND_BYTES
     )
-    return Ground(*(jnp.zeros((*field.shape[:-2], rows, columns), field.dtype) for field in part))
+    return jax.tree.map(
+        lambda field: np.zeros((*field.shape[:-2], rows, columns), field.dtype) if field.ndim else field, part
+    )
 
 
 @jax.jit
 def _tile_ground(model: Model, terrain: Terrain) -> Ground:
     return model.ground(terrain)
-
-
-@partial(jax.jit, donate_argnums=0)
-def _insert(ground: Ground, part: Ground, top: int, left: int) -> Ground:
-    return paste(ground, part, jnp.stack([top, left]))

@@ -1,7 +1,8 @@
 """The multi-scale CNN, cut where the wind enters so that the rest is computed once per landscape.
 
-Three parallel convolutions, ReLU and a 1x1 convolution give six maps. The first layer is linear, so it is the sum of
-a part from terrain and fuel and a part from the wind.
+Three parallel convolutions, ReLU and a 1x1 convolution give the maps. The first layer is linear, so it is the sum of
+a part from terrain and fuel and a part from the wind. Elliptical weights have no such part: their four maps say how a
+cell responds to wind, and are the cell's fuel embedding plus what the convolutions make of its surroundings.
 """
 
 from typing import Any, NamedTuple
@@ -21,7 +22,7 @@ EXACT = jax.lax.Precision.HIGHEST  # GPUs would otherwise round the products to 
 
 
 class Maps(NamedTuple):
-    """The automaton's parameters, each (rows, columns)."""
+    """The paper's parameters, each (rows, columns)."""
 
     p_base: jax.Array
     alpha_w1: jax.Array
@@ -34,10 +35,12 @@ class Maps(NamedTuple):
 class Ground(NamedTuple):
     """All that a day needs from a landscape."""
 
-    logits: jax.Array  # (6, rows, columns) the output layer over the channels that do not see the wind
+    logits: jax.Array  # (maps, rows, columns) the output layer over the channels that do not see the wind
     sums: jax.Array  # (3 * wind_channels, rows, columns) the first layer of those that do, without the wind
     upslope: jax.Array  # (2, rows, columns) as in Terrain
     burnable: jax.Array  # (rows, columns) bool
+    links: jax.Array  # (rows, columns) as in Terrain
+    cell_m: jax.Array  # ()
 
 
 @jax.custom_jvp
@@ -70,20 +73,18 @@ class Network(nn.Module):
             nn.Conv(BRANCH_CHANNELS, (size, size), padding="VALID", precision=EXACT, conv_general_dilated=_convolve)
             for size in KERNELS
         ]
-        self.wind_kernels = [
-            self.param(f"wind_{index}", nn.initializers.lecun_normal(), (size, size, 2, windy))
-            for index, size in enumerate(KERNELS if self.settings.wind_convolved else (1,) * len(KERNELS))
-        ]
+        if windy:
+            self.wind_kernels = [
+                self.param(f"wind_{index}", nn.initializers.lecun_normal(), (size, size, 2, windy))
+                for index, size in enumerate(KERNELS if self.settings.wind_convolved else (1,) * len(KERNELS))
+            ]
         # An absent layer reads as zero and adds its own bias, which tells it from bare ground or a calm day.
         self.canopy_absent = self.param("canopy_absent", nn.initializers.zeros, (len(CANOPY_LAYERS), *hidden))
-        self.wind_absent = self.param("wind_absent", nn.initializers.zeros, (len(KERNELS) * windy,))
-        self.output_kernel = self.param(
-            "output_kernel", nn.initializers.lecun_normal(in_axis=(0, 1)), (*hidden, len(Maps._fields))
-        )
-        self.output_bias = self.param("output_bias", nn.initializers.zeros, (len(Maps._fields),))
-
-    def __call__(self, terrain: Terrain, wind: jax.Array, wind_absent: jax.Array) -> Maps:
-        return self.maps(self.ground(terrain), wind, wind_absent)
+        if windy:
+            self.wind_absent = self.param("wind_absent", nn.initializers.zeros, (len(KERNELS) * windy,))
+        maps = EMBEDDING_SIZE if self.settings.elliptical else len(Maps._fields)
+        self.output_kernel = self.param("output_kernel", nn.initializers.lecun_normal(in_axis=(0, 1)), (*hidden, maps))
+        self.output_bias = self.param("output_bias", nn.initializers.zeros, (maps,))
 
     def ground(self, terrain: Terrain) -> Ground:
         fuel = jnp.asarray(terrain.fuel)
@@ -98,15 +99,19 @@ class Network(nn.Module):
             hidden = self.branch[index](reach) + absent_bias[index]
             logits += jnp.dot(nn.relu(hidden[..., windy:]), self.output_kernel[index, windy:], precision=EXACT)
             sums.append(hidden[..., :windy])
+        if self.settings.elliptical:
+            logits += embedded[MARGIN:-MARGIN, MARGIN:-MARGIN]
         return Ground(
             logits=jnp.moveaxis(logits, -1, 0),
             sums=jnp.moveaxis(jnp.concatenate(sums, axis=-1), -1, 0),
             upslope=jnp.asarray(terrain.upslope),
             burnable=jnp.asarray(terrain.burnable),
+            links=jnp.asarray(terrain.links),
+            cell_m=jnp.asarray(terrain.cell_m),
         )
 
     def maps(self, ground: Ground, wind: jax.Array, wind_absent: jax.Array) -> Maps:
-        """`wind` is (u, v) in m/s: (2,) where it is uniform, even beyond the grid, or (2, rows, columns)."""
+        """The paper's. `wind` is in m/s: (2,) where it is uniform, even beyond the grid, or (2, rows, columns)."""
         kernel = self.output_kernel[:, : self.settings.wind_channels].reshape(-1, len(Maps._fields))
         bias = (wind_absent * self.wind_absent)[:, None, None]
         hidden = nn.relu(ground.sums + (self._wind_sums(wind / WIND_SCALE_MS) + bias))

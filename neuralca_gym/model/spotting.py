@@ -5,14 +5,13 @@ from typing import NamedTuple
 import jax
 import jax.numpy as jnp
 
-from neuralca_gym.data.landscape import CELL_HA, CELL_M
 from neuralca_gym.model.automaton import FireState
+from neuralca_gym.model.ellipse import REFERENCE_WIND_MS, STAND_IN_WIND_MS
 from neuralca_gym.model.settings import Settings
 
 MAX_EMBERS = 16  # a day
-REFERENCE_WIND_MS = 5.0
+FAR = 2**20  # beyond any grid
 # Assumptions
-ABSENT_WIND_MS = 2.0  # in a random direction
 DIRECTION_SPREAD = 0.35  # radians, one standard deviation
 LOG_DISTANCE_SPREAD = 0.5
 WEIGHT_LEVELS = 32  # whole-number weights add up to the same in any window
@@ -22,26 +21,38 @@ class Embers(NamedTuple):
     cells: jax.Array  # (MAX_EMBERS, 2) row and column where each lands, perhaps off the grid
     alight: jax.Array  # (MAX_EMBERS,) bool
 
+    @property
+    def box(self) -> jax.Array:
+        """Round those that are alight, as in window.py."""
+        alight = self.alight[:, None]
+        return jnp.stack([jnp.where(alight, self.cells, FAR).min(0), jnp.where(alight, self.cells + 1, -FAR).max(0)])
+
 
 def throw_embers(
-    key: jax.Array, before: FireState, after: FireState, wind: jax.Array, wind_absent: jax.Array, settings: Settings
+    key: jax.Array, burned: jax.Array, wind: jax.Array, wind_absent: jax.Array, cell_m: jax.Array, settings: Settings
 ) -> Embers:
-    """Their number grows with the day's burn and the square of the wind, their distance with the wind."""
+    """`burned` (rows, columns) is the share of each cell that burned today."""
     # One draw for all: each call to the generator costs more than the rest of this function.
-    source_draw, light_draw, turn_draw, length_draw = jax.random.uniform(key, (4, MAX_EMBERS), minval=1e-6)
-    weights = ((before.unburned - after.unburned) * WEIGHT_LEVELS).astype(jnp.int32)
-    sources, total = _sample_cells(weights, source_draw)
+    draws = jax.random.uniform(key, (4, MAX_EMBERS), jnp.float32, minval=1e-6)
+    sources, total = _sample_cells((burned * WEIGHT_LEVELS).astype(jnp.int32), draws[0])
+    at_sources = wind if wind.ndim == 1 else wind[:, sources[:, 0], sources[:, 1]]
+    flight, number = fly(draws[2:], at_sources, wind_absent, total / WEIGHT_LEVELS * cell_m**2 / 10_000)
+    cells = jnp.round(flight * settings.ember_distance_m / cell_m).astype(jnp.int32)
+    return Embers(sources + cells, draws[1] < settings.ember_rate * number / MAX_EMBERS)
 
-    east, north = wind if wind.ndim == 1 else wind[:, sources[:, 0], sources[:, 1]]
-    strength = jnp.where(wind_absent, ABSENT_WIND_MS, jnp.hypot(east, north)) / REFERENCE_WIND_MS
+
+def fly(draws: jax.Array, wind: jax.Array, wind_absent: jax.Array, burned_ha: jax.Array) -> tuple[jax.Array, jax.Array]:
+    """Each ember's flight (embers, 2), south and east, over `ember_distance_m`; and their number over `ember_rate`.
+
+    `draws` (2, embers) are uniform. The number grows with the burn and the wind's square, the distance with the wind.
+    """
+    (turn_draw, length_draw), (east, north) = draws, wind
+    strength = jnp.where(wind_absent, STAND_IN_WIND_MS, jnp.hypot(east, north)) / REFERENCE_WIND_MS
     downwind = jnp.arctan2(north, east) + DIRECTION_SPREAD * jax.scipy.special.ndtri(turn_draw)
     direction = jnp.where(wind_absent, 2 * jnp.pi * turn_draw, downwind)
-    median = settings.ember_distance_m / CELL_M * (1 + strength) / 2
-    distance = median * jnp.exp(LOG_DISTANCE_SPREAD * jax.scipy.special.ndtri(length_draw))
+    distance = (1 + strength) / 2 * jnp.exp(LOG_DISTANCE_SPREAD * jax.scipy.special.ndtri(length_draw))
     flight = jnp.stack([-jnp.sin(direction), jnp.cos(direction)], axis=-1) * distance[:, None]
-
-    expected = settings.ember_rate * (total / WEIGHT_LEVELS * CELL_HA / 100) * strength**2
-    return Embers(sources + jnp.round(flight).astype(jnp.int32), light_draw < expected / MAX_EMBERS)
+    return flight, burned_ha / 100 * strength**2
 
 
 def _sample_cells(weights: jax.Array, draws: jax.Array) -> tuple[jax.Array, jax.Array]:

@@ -16,17 +16,29 @@ from neuralca_gym.errors import InputError
 from neuralca_gym.files import replacing
 from neuralca_gym.limits import MAX_WEIGHTS_BYTES, check_limit
 from neuralca_gym.model.network import KERNELS
+from neuralca_gym.model.outlook import Outlook, initial_outlook
 from neuralca_gym.model.settings import BRANCH_CHANNELS, Settings
 from neuralca_gym.model.weights import Model
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # 2 adds elliptical weights and the outlook, so a file of format 1 reads as it is
 BUNDLED = Path(__file__).with_name("bundled.npz")
 
 ModelSource = Model | str | Path | None
 
 
 def save_model(model: Model, path: str | Path) -> None:
-    save_params(model.params, path, format_version=FORMAT_VERSION, settings=model.settings.model_dump_json())
+    save_params(_stored(model), path, format_version=FORMAT_VERSION, settings=model.settings.model_dump_json())
+
+
+def outlook_of(model: Model) -> Outlook:
+    """Weights without an outlook of their own borrow the bundled one, which speaks of speeds and not of rates."""
+    outlook = model.outlook or load_model().outlook
+    assert outlook is not None
+    return outlook
+
+
+def _stored(model: Model) -> dict[str, Any]:
+    return model.params | ({"outlook": model.outlook} if model.outlook else {})
 
 
 def save_params(params: Any, path: str | Path, **header: Any) -> None:
@@ -56,7 +68,7 @@ def load_model(source: ModelSource = None) -> Model:
         raise
     except ValidationError as error:
         fault = error.errors()[0]
-        raise InputError(f"{path}: setting {'.'.join(map(str, fault['loc']))}: {fault['msg']}.") from error
+        raise InputError(f"{path}: settings {'.'.join(map(str, fault['loc']))}: {fault['msg']}.") from error
     except (ValueError, TypeError, KeyError, IndexError, EOFError, zipfile.BadZipFile, zlib.error) as error:
         raise InputError(f"{path} is damaged or holds no fire model ({error}). Calibrate or fetch it again.") from error
 
@@ -96,12 +108,15 @@ def _read_eqx(path: Path) -> tuple[dict[str, np.ndarray], Settings]:
 
 def _assemble(arrays: dict[str, np.ndarray], settings: Settings) -> Model:
     blank = jax.eval_shape(lambda: Model.initial(jax.random.key(0), settings))
+    if any(name.startswith("outlook/") for name in arrays):
+        blank = blank.replace(outlook=jax.eval_shape(initial_outlook, jax.random.key(0)))
     params = {}
-    for name, expected in flatten_dict(blank.params, sep="/").items():
+    for name, expected in flatten_dict(_stored(blank), sep="/").items():
         array = arrays[name].astype(np.float32)
         if array.shape != expected.shape:
             raise ValueError(f"{name} has shape {array.shape}, not {expected.shape}")
         if not np.isfinite(array).all():
             raise ValueError(f"{name} is not finite")
         params[name] = jnp.asarray(array)
-    return Model(unflatten_dict(params, sep="/"), settings)
+    tree = unflatten_dict(params, sep="/")
+    return Model(tree, settings, tree.pop("outlook", None))

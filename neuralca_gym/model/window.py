@@ -5,6 +5,7 @@ keeps clear of the window's rim. If it does not, the caller runs that day again 
 """
 
 from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
@@ -17,6 +18,8 @@ Shape = tuple[int, int]
 
 SMALLEST_SIDE = 128
 GROWTH = 1.5  # each shape is compiled once, so there are few
+CUTOUT_SIDES = tuple(32 * round(5 * 1.4**step) for step in range(40))
+SQUARE_UP_TO = 320
 HEADROOM = 12  # cells on each side, left for the day's growth when a shape is first tried
 
 
@@ -45,6 +48,15 @@ def bounding_box(mask: jax.Array) -> jax.Array:
             jnp.stack([jnp.where(occupied, index, occupied.size).min(), jnp.where(occupied, index + 1, 0).max()])
         )
     return jnp.stack(corners, axis=1)
+
+
+def in_box(box: jax.Array, margin: int, shape: tuple[int, ...]) -> jax.Array:
+    """The cells within `margin` of a box that is not empty."""
+    rows, columns = (
+        (jnp.arange(side) >= first - margin) & (jnp.arange(side) < last + margin) & (first < last)
+        for side, first, last in zip(shape, *box, strict=True)
+    )
+    return rows[:, None] & columns
 
 
 def union(box: jax.Array, other: jax.Array) -> jax.Array:
@@ -83,3 +95,45 @@ def paste(tree: Tree, window: Tree, origin: jax.Array) -> Tree:
         return jax.lax.dynamic_update_slice(field, part, (*(0 for _ in field.shape[:-2]), origin[0], origin[1]))
 
     return jax.tree.map(put, tree, window)
+
+
+class Cutout(NamedTuple):
+    """A window on NumPy grids. It may overhang them, and reads zeros there, so its shape need not depend on theirs."""
+
+    origin: np.ndarray  # (2,) row and column
+    shape: Shape
+
+    @classmethod
+    def round(cls, mask: np.ndarray, margin: int) -> "Cutout | None":
+        """Holds every cell of the grid within `margin` of the set ones. None if there are none."""
+        spans = [np.flatnonzero(mask.any(axis=axis)) for axis in (1, 0)]
+        if not spans[0].size:
+            return None
+        first = np.array([span[0] - margin for span in spans]).clip(0)
+        needed = np.minimum([span[-1] + 1 + margin for span in spans], mask.shape) - first
+        rows, columns = (next(side for side in CUTOUT_SIDES if side >= least) for least in needed)
+        # Fewer shapes to compile: a small window is square.
+        return cls(first, (max(rows, columns),) * 2 if max(rows, columns) <= SQUARE_UP_TO else (rows, columns))
+
+    def cut(self, tree: Tree) -> Tree:
+        """Numbers and vectors are uniform and pass whole."""
+
+        def cut(field: np.ndarray) -> np.ndarray:
+            if np.ndim(field) < 2:
+                return field
+            part, window = field[self._cells], np.zeros((*field.shape[:-2], *self.shape), field.dtype)
+            window[..., : part.shape[-2], : part.shape[-1]] = part
+            return window
+
+        return jax.tree.map(cut, tree)
+
+    def put(self, tree: Any, window: Any) -> None:
+        """Write a window's fields back, in place."""
+        for field, new in zip(jax.tree.leaves(tree), jax.tree.leaves(window), strict=True):
+            if field.ndim >= 2:
+                part = field[self._cells]
+                part[...] = np.asarray(new)[..., : part.shape[-2], : part.shape[-1]]
+
+    @property
+    def _cells(self) -> tuple[Any, ...]:
+        return ..., *(slice(first, first + side) for first, side in zip(self.origin, self.shape, strict=True))

@@ -11,7 +11,7 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
-from neuralca_gym.data.landscape import CELL_M, Landscape
+from neuralca_gym.data.landscape import Landscape
 from neuralca_gym.files import replacing
 from neuralca_gym.forecast.scores import Scores
 
@@ -59,16 +59,16 @@ def write_error_maps(
     days: Mapping[str, tuple[NDArray[np.bool_], NDArray[np.bool_]]],
 ) -> None:
     """Hits, misses and false alarms. `days` gives each panel's heading, and its forecast and observed perimeters."""
-    rows, columns = landscape.shape
+    (rows, columns), cell_m = landscape.shape, landscape.cell_m
     figure = Figure((max(4.2 * len(days), 7), np.clip(4.2 * rows / columns, 2, 7) + 1.4), layout="constrained")
-    shade = 0.7 + 0.3 * LightSource().hillshade(landscape.elevation, dx=CELL_M, dy=CELL_M)
+    shade = 0.7 + 0.3 * LightSource().hillshade(landscape.elevation, dx=cell_m, dy=cell_m)
     panels = figure.subplots(1, len(days), squeeze=False)[0]
     for panel, (heading, (forecast, observed)) in zip(panels, days.items(), strict=True):
         picture = np.ones((rows, columns, 3), np.float32)
         masks = known, forecast & observed & ~known, observed & ~forecast, forecast & ~observed
         for colour, mask in zip(OUTCOMES.values(), masks, strict=True):
             picture[mask] = to_rgb(colour)
-        panel.imshow(picture * shade[..., None], extent=(0, columns * CELL_M / 1000, 0, rows * CELL_M / 1000))
+        panel.imshow(picture * shade[..., None], extent=(0, columns * cell_m / 1000, 0, rows * cell_m / 1000))
         panel.set(title=heading, xlabel="km")
     keys = [Patch(color=colour, label=name) for name, colour in OUTCOMES.items()]
     figure.legend(handles=keys, loc="outside lower center", ncols=len(keys), frameon=False)

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from neuralca_gym.data import fuels
-from neuralca_gym.data.landscape import CELL_M, Landscape, can_burn
+from neuralca_gym.data.landscape import Landscape, can_burn
 from neuralca_gym.rendering import palette
 from neuralca_gym.rendering.palette import Canvas
 
@@ -24,7 +24,7 @@ def hillshade(landscape: Landscape, shape: tuple[int, int]) -> NDArray[np.uint8]
     """Each pixel's shade, 0 to SHADES - 1, under a sun 45 degrees high in the north-west."""
     rows, columns = np.clip(landscape.shape, 2, shape)
     elevation = _resample(landscape.elevation.astype(np.float32), (rows, columns), Image.Resampling.BILINEAR)
-    spacing_m = CELL_M * max(landscape.shape) / max(rows, columns)
+    spacing_m = landscape.cell_m * max(landscape.shape) / max(rows, columns)
     rise_south, rise_east = np.gradient(elevation, spacing_m)
     light = (1 + (rise_south + rise_east) / np.sqrt(2)) / np.sqrt(1 + rise_south**2 + rise_east**2)
     light = _resample(light.astype(np.float32), shape, Image.Resampling.BICUBIC)

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from PIL import Image
 
-from neuralca_gym.data.landscape import CELL_M, Landscape
+from neuralca_gym.data.landscape import Landscape
 from neuralca_gym.errors import InputError
 from neuralca_gym.rendering import legend, palette
 from neuralca_gym.rendering.ground import fuel_colours, hillshade
@@ -52,7 +52,7 @@ class Painter:
         self._key_area = np.s_[key_top:, inside]
 
         self._page = np.full((page_height, page_width), palette.PAPER, np.uint8)
-        legend.draw_scale_bar(self._page[scale_top:key_top, inside], CELL_M / self._px_per_cell)
+        legend.draw_scale_bar(self._page[scale_top:key_top, inside], landscape.cell_m / self._px_per_cell)
         self._pages_with_key: dict[frozenset[str], Canvas] = {}
 
     def frame(self, scene: Scene) -> Frame:

@@ -9,7 +9,6 @@ from pathlib import Path
 import numpy as np
 
 from neuralca_gym.data.export import write_arrival_day, write_daily_raster, write_perimeters
-from neuralca_gym.data.landscape import CELL_HA
 from neuralca_gym.forecast.comparison import Comparison, compare, describe, write_metrics
 from neuralca_gym.forecast.run import Forecast
 from neuralca_gym.forecast.scores import BURNED_ABOVE
@@ -34,7 +33,7 @@ def write_report(folder: str | Path, forecast: Forecast, name: str = "forecast")
     last_observed = fire.burned[forecast.until - 1 + len(comparison.dates)]
     view = _zoom(forecast, (forecast.probability[-1] > 0.05) | last_observed)
     write_gif(folder / f"{name}.gif", _frames(view, name, beside=bool(comparison.dates)))
-    before, after = (mask.sum() * CELL_HA for mask in (burned[0], burned[-1]))
+    before, after = (mask.sum() * fire.landscape.cell_ha for mask in (burned[0], burned[-1]))
     lines = [f"{fire.name}: {before:,.0f} ha on {dates[0]}; {name} {after:,.0f} ha on {dates[-1]}.", *forecast.notes]
     if comparison.dates:
         _write_scores(folder, view, comparison)
@@ -63,12 +62,12 @@ def _frames(forecast: Forecast, name: str, beside: bool) -> Iterator[Frame]:
     for day, p_fire, burning in [(forecast.start_date, start, np.zeros_like(start)), *days]:
         latest = bisect_right(fire.dates, day) - 1
         observed = fire.burned[latest]
-        caption = f"{name.capitalize()} for {day}: {(p_fire > BURNED_ABOVE).sum() * CELL_HA:,.0f} ha"
+        caption = f"{name.capitalize()} for {day}: {(p_fire > BURNED_ABOVE).sum() * fire.landscape.cell_ha:,.0f} ha"
         title = f"{fire.name}, day {(day - forecast.start_date).days}"
         wind = fire.wind.on(max(day - timedelta(1), forecast.start_date))
         scenes = [Scene(p_fire, burning.astype(np.float32), observed=observed, wind=wind, title=title, caption=caption)]
         if beside:
-            caption = f"Observed on {fire.dates[latest]}: {observed.sum() * CELL_HA:,.0f} ha"
+            caption = f"Observed on {fire.dates[latest]}: {observed.sum() * fire.landscape.cell_ha:,.0f} ha"
             scenes.append(Scene(observed.astype(np.float32), title=fire.name, caption=caption))
         yield side_by_side(map(painter.frame, scenes))
 

@@ -6,8 +6,9 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
+from neuralca_gym.model.rates import dilate
 from neuralca_gym.task.config import REACH, Rules
-from neuralca_gym.task.edge import DIVISIONS, HEADINGS, Edge, Frame, dilate
+from neuralca_gym.task.edge import DIVISIONS, HEADINGS, Edge, Frame
 from neuralca_gym.task.resources import Kind, roster
 
 CHOICES = 1 + 2 * len(DIVISIONS)  # stand by, each division direct, each division indirect

@@ -10,7 +10,7 @@ from neuralca_gym.task.config import WeatherConfig
 # Streams of an episode's key. Those below MAX_DAYS are the days' embers, as in `simulate`.
 OPENING, WEATHER, NEXT_EPISODE = range(MAX_DAYS + 1, MAX_DAYS + 4)
 WAVES = 6
-WAVELENGTH_CELLS = (20, 100)
+WAVELENGTH_M = (600, 3000)
 
 
 def stream(key: jax.Array, number: int | jax.Array) -> jax.Array:
@@ -50,12 +50,12 @@ def forecast_of(weather: jax.Array, errors: jax.Array) -> jax.Array:
     return _linear(_logarithmic(weather) + errors)
 
 
-def rate_field(waves: jax.Array, rows: jax.Array, columns: jax.Array, spread: float) -> jax.Array:
-    """A smooth factor whose log has standard deviation `spread`, at rows (rows, 1) and columns (1, columns)."""
-    shortest, longest = WAVELENGTH_CELLS
+def rate_field(waves: jax.Array, south: jax.Array, east: jax.Array, spread: float) -> jax.Array:
+    """A smooth factor whose log has standard deviation `spread`, at metres south (rows, 1) and east (1, columns)."""
+    shortest, longest = WAVELENGTH_M
     frequency = 2 * jnp.pi / (shortest + waves[:2] * (longest - shortest))
     phase = 2 * jnp.pi * waves[2:]
-    down, across = jnp.sin(rows * frequency[0] + phase[0]), jnp.sin(columns.T * frequency[1] + phase[1])
+    down, across = jnp.sin(south * frequency[0] + phase[0]), jnp.sin(east.T * frequency[1] + phase[1])
     return jnp.exp(spread * 2 / np.sqrt(WAVES) * jnp.dot(down, across.T, precision="highest"))
 
 

@@ -10,7 +10,15 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 
 from neuralca_gym.data.landscape import CELL_M
 from neuralca_gym.errors import InputError
-from neuralca_gym.limits import MAX_DAYS, MAX_DRYNESS, MAX_GRID_CELLS, MAX_TASK_FILE_BYTES, MAX_WIND_MS, check_limit
+from neuralca_gym.limits import (
+    MAX_CELL_M,
+    MAX_DAYS,
+    MAX_DRYNESS,
+    MAX_GRID_CELLS,
+    MAX_TASK_FILE_BYTES,
+    MAX_WIND_MS,
+    check_limit,
+)
 
 MIN_SIDE = 16
 REACH = 16  # cells beyond the fire's bounding box within which resources work
@@ -47,7 +55,7 @@ class IncidentConfig(Section):
     rate_noise: Share = 0.15  # standard deviation of the log of a hidden, smooth field on the rates
     spotting: bool = True
     peak_factor: Amount = 15.0  # the afternoon's rate of spread, in cells a micro-step, per unit of hazard
-    breach_chance: Share = 0.02  # per cell of line and day, at the most intense fire that the line holds
+    breach_chance: Share = 0.02  # per 30 m of line and day, at the most intense fire that the line holds
 
 
 class WeatherConfig(Section):
@@ -94,14 +102,11 @@ class RewardConfig(Section):
     cost_weight: Amount = 1.0
     scale_usd: Annotated[float, Field(ge=1e-3)] = 1e6  # the loss that gives a reward of -1
 
-    @property
-    def value_cells(self) -> int:
-        return round(self.value_distance_m / CELL_M)
-
 
 class Rules(Section):
     """The settings that a compiled step depends on."""
 
+    cell_m: Annotated[float, Field(ge=CELL_M, le=MAX_CELL_M)] = CELL_M
     actions: Annotated[Literal["divisions", "segments"], Lowercase] = "divisions"
     relaxed: bool = False  # soft-edged "segments", which gradients pass through
     horizon_days: Annotated[int, Field(ge=1, le=MAX_DAYS)] = 30
@@ -114,6 +119,16 @@ class Rules(Section):
     tankers: TankerConfig = TankerConfig()
     helicopters: HelicopterConfig = HelicopterConfig()
     reward: RewardConfig = RewardConfig()
+
+    @property
+    def cell_ha(self) -> float:
+        return self.cell_m**2 / 10_000
+
+    @property
+    def value_cells(self) -> int:
+        """At least one, or on large cells a town, which does not burn, could never be lost."""
+        distance_m = self.reward.value_distance_m
+        return max(round(distance_m / self.cell_m), int(distance_m > CELL_M / 2))
 
 
 class TaskConfig(Rules):

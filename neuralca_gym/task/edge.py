@@ -1,16 +1,13 @@
 """The fire's edge: where it can still spread, where line would stop it, and how intense it is there."""
 
-from functools import reduce
 from typing import NamedTuple
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 
-from neuralca_gym.data.landscape import CELL_M
 from neuralca_gym.model.automaton import FireState
-from neuralca_gym.model.compiler import stored
-from neuralca_gym.model.rates import Rates, bordered, hazard
+from neuralca_gym.model.rates import Spread, bordered, dilate, hazard
 from neuralca_gym.model.settings import Settings
 from neuralca_gym.model.window import Shape, place
 from neuralca_gym.task.config import REACH, Rules
@@ -81,16 +78,6 @@ class Edge(NamedTuple):
     held: jax.Array  # line next to active cells
 
 
-def dilate(field: jax.Array, cells: int = 1) -> jax.Array:
-    """The largest value within `cells` rows and columns."""
-    for axis in (0, 1):
-        widths = [(cells, cells) if index == axis else (0, 0) for index in (0, 1)]
-        padded, length = stored(jnp.pad(field, widths)), field.shape[axis]
-        shifts = (jax.lax.slice_in_dim(padded, start, start + length, axis=axis) for start in range(2 * cells + 1))
-        field = reduce(jnp.maximum, shifts)
-    return field
-
-
 def open_fuel(fire: FireState, works: Works, site: Site) -> jax.Array:
     """Cells that could burn and mostly have not."""
     return site.ground.burnable & (fire.unburned > 0.5) & (works.line < 0.5)
@@ -108,12 +95,12 @@ def find_edge(fire: FireState, works: Works, site: Site, rules: Rules) -> Edge:
     return Edge(active, direct, outer & ~inner, beside & (works.line >= 0.5))
 
 
-def pressure(rates: Rates, heat: jax.Array, dryness: jax.Array) -> jax.Array:
+def pressure(spread: Spread, heat: jax.Array) -> jax.Array:
     """The hazard in each cell if `heat` (0 to 1) of each neighbour were burning."""
-    return dryness * hazard(rates, bordered(heat.astype(jnp.float32)))
+    return spread.heat * hazard(spread.rates, bordered(heat.astype(jnp.float32)))
 
 
 def intensity(pressure: jax.Array, site: Site, rules: Rules, settings: Settings) -> jax.Array:
     """Fireline intensity in kW/m: heat yield times fuel consumed times the afternoon's rate of spread."""
-    metres_a_second = rules.incident.peak_factor * CELL_M * settings.micro_steps / DAY_S
+    metres_a_second = rules.incident.peak_factor * rules.cell_m * settings.micro_steps / DAY_S
     return (HEAT_KJ_PER_KG * metres_a_second) * site.fuel_kg_m2 * pressure

@@ -8,10 +8,11 @@ import jax.numpy as jnp
 import numpy as np
 from numpy.typing import NDArray
 
+from neuralca_gym.data.coarse import Coarsening
 from neuralca_gym.data.fire import Fire
 from neuralca_gym.data.folder import read_fire
 from neuralca_gym.errors import InputError
-from neuralca_gym.forecast.assimilation import as_observed, assimilate
+from neuralca_gym.forecast.assimilation import Outset
 from neuralca_gym.limits import MAX_GROUND_BYTES, check_limit
 from neuralca_gym.task.config import TaskConfig
 from neuralca_gym.task.openings import RecordedOpening
@@ -27,6 +28,7 @@ def historical_world(config: TaskConfig, source: str | Path | Fire, start: int) 
     defaults = {
         "horizon_days": (fire.dates[-1] - fire.dates[start]).days or config.horizon_days,
         "end_on_escape": False,
+        "cell_m": fire.landscape.cell_m,
     }
     rules = config.rules.model_copy(update={name: defaults[name] for name in defaults.keys() - config.model_fields_set})
     days = [fire.dates[start] + timedelta(days=day) for day in range(rules.horizon_days + 1)]
@@ -35,23 +37,25 @@ def historical_world(config: TaskConfig, source: str | Path | Fire, start: int) 
     model.require(
         fire.name, fire.absent_layers + (("wind",) if fire.wind.dates and fire.wind.on(days[0]) is None else ())
     )
-    site = real_site(model, fire.landscape, config)
-    known = fire.first(start + 1)
-    fitted = assimilate(model, site.ground, known) if start else as_observed(known, model.settings)
+    cells = Coarsening(fire.landscape, rules.cell_m)
+    site = real_site(model, cells, config)
+    (fitted,) = Outset(model, site.ground, fire.first(start + 1), cells, days).runs(assimilate=start > 0)
+    fire = cells.fire(fire)
 
     mean_wind, wind_absent, wind_fields = _wind(fire, days, fire.burned[start])
     outside_first = fire.burned.sum(axis=(1, 2)) - fire.burned[0].sum()
     opening = RecordedOpening(
-        fire=fitted.fire,
-        weather=jnp.asarray(np.column_stack([mean_wind, fitted.course(len(days))]), jnp.float32),
+        fire=jax.tree.map(jnp.asarray, fitted.fire),
+        weather=jnp.asarray(np.column_stack([mean_wind, fitted.dryness]), jnp.float32),
         wind_absent=jnp.asarray(wind_absent),
         wind_fields=wind_fields,
-        pace=fitted.pace,
+        pace=jnp.asarray(fitted.pace, jnp.float32),
         first_seen=jnp.asarray(len(fire.dates) - fire.burned.sum(axis=0, dtype=np.int16)),
         observation=jnp.array([fire.dates.index(day) if day in fire.dates else -1 for day in days]),
         observed_cells=jnp.asarray(outside_first, jnp.int32),
     )
-    return World(Task(model, site, opening, rules, fire.landscape.shape), (fire.landscape,), fire, int(start))
+    task = Task(model.replace(outlook=None), site, opening, rules, fire.landscape.shape)
+    return World(task, (fire.landscape,), fire, int(start))
 
 
 def _wind(

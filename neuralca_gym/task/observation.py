@@ -9,15 +9,14 @@ import numpy as np
 from neuralca_gym.errors import InputError
 from neuralca_gym.model.automaton import FireState
 from neuralca_gym.model.compiler import stored
-from neuralca_gym.model.network import Maps
-from neuralca_gym.model.rates import Rates
+from neuralca_gym.model.rates import Spread
 from neuralca_gym.model.settings import Settings
 from neuralca_gym.model.window import Shape, place
 from neuralca_gym.task.config import REACH, Rules
 from neuralca_gym.task.edge import DIVISIONS, HEADINGS, Frame, find_edge, intensity, pressure
 from neuralca_gym.task.resources import KINDS, daily_budget, intensity_of_flame, roster
 from neuralca_gym.task.state import Site, State, Works
-from neuralca_gym.task.treatment import BLOCKED_HOURS, fuel_share
+from neuralca_gym.task.treatment import BLOCKED_HOURS_A_METRE, fuel_share
 
 Observation = dict[str, Any]  # "map" (len(CHANNELS), MAP_SIDE, MAP_SIDE) uint8, "vector" (VECTOR_SIZE,) float32
 
@@ -76,17 +75,15 @@ def view_sides(box: jax.Array, grid: Shape) -> jax.Array:
     return jnp.minimum(jnp.maximum((box[1] - box[0]).max() + 2 * REACH, VIEW_SIDE), np.array(grid))
 
 
-def draw_map(fire: FireState, works: Works, site: Site, maps: Maps, frame: Frame) -> jax.Array:
-    """`maps` are the network's for the forecast wind."""
-    spread = (
-        maps.p_base * maps.alpha_gamma * maps.fuel_factor**2 * site.ground.burnable
-    )  # before wind and slope steer it
+def draw_map(fire: FireState, works: Works, site: Site, spread: Spread, frame: Frame) -> jax.Array:
+    """`spread` is the forecast's."""
+    rate = spread.heat * sum(spread.rates) / len(spread.rates)
     channels = {
         "p_fire": fire.p_fire,
         "burning": fire.burning,
         "line": works.line,
         "retardant": works.retardant,
-        "spread": spread / (spread + MIDDLING_RATE),
+        "spread": rate / (rate + MIDDLING_RATE),
         "fuel": site.fuel_kg_m2 * site.ground.burnable / FUEL_KG_M2,
         "slope": jnp.sqrt(site.ground.upslope[0] ** 2 + site.ground.upslope[1] ** 2) * 90 / SLOPE_DEGREES,
         "values": site.values,
@@ -103,10 +100,8 @@ def draw_map(fire: FireState, works: Works, site: Site, maps: Maps, frame: Frame
     return jnp.maximum(image[:, :, ::2], image[:, :, 1::2])
 
 
-def describe(
-    state: State, site: Site, rates: Rates, dryness: jax.Array, frame: Frame, rules: Rules, settings: Settings
-) -> jax.Array:
-    """The vector, from a state and site cut to the frame, and the rates and dryness of the forecast."""
+def describe(state: State, site: Site, spread: Spread, frame: Frame, rules: Rules, settings: Settings) -> jax.Array:
+    """The vector, from a state and site cut to the frame, and the forecast's spread."""
     forecast = state.episode.forecast[jnp.minimum(state.day, rules.horizon_days)]
     last_wind = jnp.where(
         state.day > 0, state.episode.weather[jnp.clip(state.day - 1, 0, rules.horizon_days)], forecast
@@ -124,7 +119,7 @@ def describe(
         "escaped": state.tally.escaped,
         **{kind: getattr(rules, kind).count / 4 for kind in KINDS},
     }
-    divisions = _describe_divisions(state, site, rates, dryness, frame, rules, settings)
+    divisions = _describe_divisions(state, site, spread, frame, rules, settings)
     divisions["wind"] = (HEADINGS * forecast[:2]).sum(axis=1) / WIND_MS
     parts = [
         jnp.stack([general[name] for name in GENERAL_FEATURES], dtype=jnp.float32),
@@ -134,15 +129,15 @@ def describe(
 
 
 def _describe_divisions(
-    state: State, site: Site, rates: Rates, dryness: jax.Array, frame: Frame, rules: Rules, settings: Settings
+    state: State, site: Site, spread: Spread, frame: Frame, rules: Rules, settings: Settings
 ) -> dict[str, jax.Array]:
     edge = find_edge(state.fire, state.works, site, rules)
-    push = pressure(rates, edge.active, dryness) * fuel_share(state.works, rules)
+    push = pressure(spread, edge.active) * fuel_share(state.works, rules)
     flames = intensity(push, site, rules, settings)
     direct_hours, indirect_hours, dozer_hours = site.line_hours
     climbable = jnp.isfinite(dozer_hours)
     crew_day, dozer_day = (max(daily_budget(rules, kind), 1e-3) for kind in ("crews", "dozers"))
-    dozer_days = jnp.where(climbable, dozer_hours, BLOCKED_HOURS) / dozer_day
+    dozer_days = jnp.where(climbable, dozer_hours, BLOCKED_HOURS_A_METRE * rules.cell_m) / dozer_day
     totals = {
         "edge": edge.direct / EDGE_CELLS,
         "indirect_edge": edge.indirect / EDGE_CELLS,

@@ -7,7 +7,6 @@ import jax.numpy as jnp
 import numpy as np
 from flax import struct
 
-from neuralca_gym.data.landscape import CELL_HA
 from neuralca_gym.model.automaton import FireState, ignite
 from neuralca_gym.model.day import Weather
 from neuralca_gym.model.window import Shape, crop
@@ -48,10 +47,11 @@ class DrawnOpening(struct.PyTreeNode):
         episode = Episode(key, offset, weather, chance.forecast_of(weather, errors), waves, jnp.array(False))
         return ignite(perimeter & burnable), episode
 
-    def today(self, episode: Episode, day: jax.Array, frame: Frame, rules: Rules) -> tuple[Weather, jax.Array]:
-        """The true weather in the frame, and the factor on its rates."""
-        noise = chance.rate_field(episode.waves, frame.rows, frame.columns, rules.incident.rate_noise)
-        return Weather.of(episode.weather[day, :2], episode.weather[day, 2]), noise
+    def today(self, episode: Episode, day: jax.Array, frame: Frame, rules: Rules) -> Weather:
+        """The true weather in the frame."""
+        south, east = frame.rows * rules.cell_m, frame.columns * rules.cell_m
+        pace = chance.rate_field(episode.waves, south, east, rules.incident.rate_noise)
+        return Weather.of(episode.weather[day, :2], episode.weather[day, 2], pace)
 
     def expected(self, episode: Episode, day: jax.Array, frame: Frame) -> Weather:
         """The weather as it was forecast."""
@@ -76,7 +76,7 @@ class DrawnOpening(struct.PyTreeNode):
 def _first_perimeter(draws: jax.Array, centre: jax.Array, wind: jax.Array, grid: Shape, rules: Rules) -> jax.Array:
     """A lumpy ellipse along the wind, kept well inside a small map."""
     smallest, largest = rules.incident.start_ha
-    radius = jnp.minimum(jnp.sqrt((smallest + draws[0] * (largest - smallest)) / CELL_HA / jnp.pi), min(grid) / 6)
+    radius = jnp.minimum(jnp.sqrt((smallest + draws[0] * (largest - smallest)) / rules.cell_ha / jnp.pi), min(grid) / 6)
     north, east = centre[0] - jnp.arange(grid[0])[:, None], jnp.arange(grid[1])[None, :] - centre[1]
     heading, stretch = jnp.arctan2(wind[1], wind[0]), jnp.sqrt(jnp.minimum(1 + STRETCH_PER_MS * jnp.hypot(*wind), 2))
     along = (east * jnp.cos(heading) + north * jnp.sin(heading)) / stretch
@@ -97,7 +97,7 @@ class RecordedOpening(struct.PyTreeNode):
     weather: jax.Array  # (days + 1, 3) as in Episode, with the wind averaged over the fire
     wind_absent: jax.Array  # (days + 1,) bool
     wind_fields: jax.Array | None  # (days + 1, 2, rows, columns), where the wind is not uniform
-    pace: jax.Array  # () or (rows, columns), a factor on each day's dryness
+    pace: jax.Array  # () or (rows, columns), a factor on the speed
     first_seen: jax.Array  # (rows, columns) index of the first observation in which a cell is burned
     observation: jax.Array  # (days + 1,) index of that morning's observation, or -1
     observed_cells: jax.Array  # (observations,) burned cells outside the first perimeter
@@ -107,19 +107,19 @@ class RecordedOpening(struct.PyTreeNode):
         no_waves, recorded = jnp.zeros((4, chance.WAVES)), jnp.array(start.weather is None)
         return self.fire, Episode(key, jnp.zeros(2, jnp.int32), weather, weather, no_waves, recorded)
 
-    def today(self, episode: Episode, day: jax.Array, frame: Frame, rules: Rules) -> tuple[Weather, jax.Array]:
+    def today(self, episode: Episode, day: jax.Array, frame: Frame, rules: Rules) -> Weather:
         weather = self._weather(episode.weather[day], episode.recorded, day, frame)
         if self.wind_fields is not None:
             field = jax.lax.dynamic_slice(self.wind_fields, (day, 0, *frame.origin), (1, 2, *frame.shape))[0]
             weather = weather._replace(wind=jnp.where(episode.recorded, field, weather.wind[:, None, None]))
-        return weather, jnp.float32(1)
+        return weather
 
     def expected(self, episode: Episode, day: jax.Array, frame: Frame) -> Weather:
         return self._weather(episode.forecast[day], episode.recorded, day, frame)
 
     def _weather(self, row: jax.Array, recorded: jax.Array, day: jax.Array, frame: Frame) -> Weather:
         pace = crop(self.pace, frame.origin, frame.shape)
-        return Weather(row[:2], recorded & self.wind_absent[day], row[2] * pace)
+        return Weather(row[:2], recorded & self.wind_absent[day], row[2], pace)
 
     def iou(self, fire: FireState, day: jax.Array, frame: Frame) -> jax.Array:
         """Of a fire in the frame with that day's observation, outside the first perimeter; -1 if there is none."""

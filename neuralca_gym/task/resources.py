@@ -6,14 +6,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from neuralca_gym.data.fuels import FUEL_NAMES
-from neuralca_gym.data.landscape import CELL_HA, CELL_M, Landscape
+from neuralca_gym.data.landscape import Landscape
 from neuralca_gym.task.config import Rules
 
 Kind = Literal["crews", "dozers", "tankers", "helicopters"]
 KINDS: tuple[Kind, ...] = ("crews", "dozers", "tankers", "helicopters")
 
 CHAIN_M = 20.1
-LOAD_CELLS = 400 / CELL_M
+LOAD_M = 400.0
 HEAT_KJ_PER_KG = 18_000.0
 
 GRASS, BRUSH, CHAPARRAL, LITTER, HEAVY_TIMBER = range(5)
@@ -43,8 +43,8 @@ def daily_budget(rules: Rules, kind: Kind) -> float:
     return {
         "crews": rules.crews.hours,
         "dozers": rules.dozers.hours,
-        "tankers": rules.tankers.loads * LOAD_CELLS,
-        "helicopters": rules.helicopters.hectares / CELL_HA,
+        "tankers": rules.tankers.loads * LOAD_M / rules.cell_m,
+        "helicopters": rules.helicopters.hectares / rules.cell_ha,
     }[kind]
 
 
@@ -62,12 +62,12 @@ def fuel_groups(landscape: Landscape) -> NDArray[np.uint8]:
     return by_code.take(codes, mode="clip")
 
 
-def line_hours(groups: NDArray[np.uint8], slope: NDArray[np.float32]) -> NDArray[np.float32]:
+def line_hours(groups: NDArray[np.uint8], slope: NDArray[np.float32], cell_m: float) -> NDArray[np.float32]:
     """(3, rows, columns) hours for a cell of direct hand line, indirect hand line and dozer line; inf if impossible."""
     chains_an_hour = np.stack(
         [np.outer(CREW_DIRECT, CREW_BY_SLOPE_CLASS), np.outer(CREW_INDIRECT, CREW_BY_SLOPE_CLASS), DOZER_BY_SLOPE_CLASS]
     )
     with np.errstate(divide="ignore"):
-        hours = (CELL_M / CHAIN_M / chains_an_hour).astype(np.float32)
+        hours = (cell_m / CHAIN_M / chains_an_hour).astype(np.float32)
     slope_class = np.digitize(slope, np.degrees(np.arctan(np.array(SLOPE_CLASS_PERCENT) / 100)), right=True)
     return hours.reshape(3, -1).take(groups * hours.shape[2] + slope_class.astype(np.uint8), axis=1)

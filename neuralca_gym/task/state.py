@@ -16,6 +16,12 @@ class Site(NamedTuple):
     line_hours: jax.Array  # (3, rows, columns) per cell of direct hand line, indirect hand line, dozer line
     fuel_kg_m2: jax.Array  # (rows, columns) that a fire consumes
     values: jax.Array  # (rows, columns) at risk
+    hectares: jax.Array  # (rows, columns) that burn with a cell; on coarse cells, only the fuel in it
+    rim: jax.Array  # (rows, columns) bool: the edge of the mapped ground
+
+    @property
+    def fuel_ha(self) -> jax.Array:
+        return self.hectares * self.ground.burnable
 
 
 class Works(NamedTuple):

@@ -7,8 +7,10 @@ import jax.numpy as jnp
 import numpy as np
 from flax import struct
 
-from neuralca_gym.model.day import burn_day, day_rates
-from neuralca_gym.model.rates import spread_rates, treat
+from neuralca_gym.model import automaton
+from neuralca_gym.model.compiler import stored
+from neuralca_gym.model.day import burn_blocks, day_spread, end_day
+from neuralca_gym.model.rates import treat
 from neuralca_gym.model.weights import Model
 from neuralca_gym.model.window import Shape, bounding_box, crop, holds, paste, union
 from neuralca_gym.task import chance, reward, treatment
@@ -58,7 +60,7 @@ class Task(struct.PyTreeNode):
         fire, episode = self.opening.begin(key, start, self.site, self.grid, self.rules)
         site, works = crop(self.site, episode.offset, self.grid), Works.none(self.grid)
         frame = Frame(bounding_box(fire.unburned < 1), self.grid, self.grid)
-        stake = reward.stake_usd(site.ground.burnable, site.values, self.rules.reward)
+        stake = reward.stake_usd(site.fuel_ha, site.values, self.rules.reward)
         tally = reward.take_tally(fire, works, site, frame, stake, jnp.float32(0), self.rules)
         no_terms = jnp.zeros(len(reward.TERMS))
         return State(jnp.int32(0), fire, works, frame.box, tally, stake, no_terms, no_terms, episode)
@@ -68,11 +70,11 @@ class Task(struct.PyTreeNode):
         rules, settings, episode = self.rules, self.model.settings, state.episode
         frame, site, before = self._cut(state, window)
         day = jnp.minimum(state.day, rules.horizon_days)
-        weather, rate_factor = self.opening.today(episode, day, frame, rules)
-        rates = tuple(rate * rate_factor for rate in day_rates(self.model, site.ground, weather))
+        weather = self.opening.today(episode, day, frame, rules)
+        spread = day_spread(self.model, site.ground, weather)
 
         def intensity_from(heat: jax.Array) -> jax.Array:
-            return intensity(pressure(rates, heat, weather.dryness), site, rules, settings)
+            return intensity(pressure(spread, heat), site, rules, settings)
 
         edge = find_edge(before.fire, before.works, site, rules)
         morning, works, cost = treatment.deploy(
@@ -80,9 +82,11 @@ class Task(struct.PyTreeNode):
         )
         share = treatment.fuel_share(works, rules)
         receptive = site.ground.burnable & (share >= 1)
-        fire, reach = burn_day(
-            chance.stream(episode.key, day), morning, treat(rates, share), weather, receptive, settings
-        )
+        if isinstance(self.opening, RecordedOpening) and not rules.relaxed:  # no gradient passes a loop of blocks
+            fire = burn_blocks(self.model, site.ground, weather, morning, share)
+        else:
+            fire = automaton.advance(morning, treat(spread, share), settings)
+        fire, reach = end_day(chance.stream(episode.key, day), morning, fire, site.ground, weather, receptive, settings)
 
         heat = jnp.maximum(morning.burning, morning.unburned - fire.unburned) * treatment.water_share(works, rules)
         draws = chance.cell_draws(episode.key, day, frame.rows, frame.columns)
@@ -106,11 +110,10 @@ class Task(struct.PyTreeNode):
     def observe(self, state: State, window: Shape | None = None) -> Observation:
         frame, site, state = self._cut(state, window)
         weather = self.opening.expected(state.episode, jnp.minimum(state.day, self.rules.horizon_days), frame)
-        maps = self.model.maps(site.ground, weather.wind, weather.wind_absent)
-        rates = spread_rates(maps, site.ground, weather.wind)
+        spread = stored(day_spread(self.model, site.ground, weather))
         return {
-            "map": draw_map(state.fire, state.works, site, maps, frame),
-            "vector": describe(state, site, rates, weather.dryness, frame, self.rules, self.model.settings),
+            "map": draw_map(state.fire, state.works, site, spread, frame),
+            "vector": describe(state, site, spread, frame, self.rules, self.model.settings),
         }
 
     def outcome(self, state: State, window: Shape | None = None) -> Outcome:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 import jax
 import jax.numpy as jnp
 
+from neuralca_gym.data.landscape import CELL_M
 from neuralca_gym.model.automaton import FireState
 from neuralca_gym.task.actions import SEGMENT_CELLS, SOFT_CELLS, Plan, make_plan
 from neuralca_gym.task.config import Rules
@@ -13,7 +14,7 @@ from neuralca_gym.task.resources import Kind, daily_budget, intensity_of_flame, 
 from neuralca_gym.task.state import Site, Works
 
 HALVINGS = 8  # of the search for where a day's work ends
-BLOCKED_HOURS = 0.1  # lost on each cell that a dozer cannot climb
+BLOCKED_HOURS_A_METRE = 0.1 / 30  # lost on ground that a dozer cannot climb
 
 
 def deploy(
@@ -55,7 +56,7 @@ def deploy(
 
     direct_hours, indirect_hours, dozer_hours = site.line_hours
     climbable = jnp.isfinite(dozer_hours)
-    hours = jnp.where(climbable, dozer_hours, BLOCKED_HOURS) * burnable
+    hours = jnp.where(climbable, dozer_hours, BLOCKED_HOURS_A_METRE * rules.cell_m) * burnable
     safe = flames <= intensity_of_flame(rules.dozers.holds_flame_m)
     dozer_line = work("dozers", works.dozer_line, hours, fuel & climbable & safe)
 
@@ -100,7 +101,8 @@ def strain_lines(
     """Line is overrun where the day's intensity passed what it holds, and breached by chance below that."""
     crew_limit, dozer_limit = (intensity_of_flame(kind.holds_flame_m) for kind in (rules.crews, rules.dozers))
     strain = flames * retardant_share(works, rules) / jnp.where(works.dozer_line >= 0.5, dozer_limit, crew_limit)
-    crossed = (works.line >= 0.5) & ((strain > 1) | (draws < rules.incident.breach_chance * strain))
+    chance = rules.incident.breach_chance * rules.cell_m / CELL_M
+    crossed = (works.line >= 0.5) & ((strain > 1) | (draws < chance * strain))
     ignited = jnp.where(crossed, fire.unburned, 0)
     return FireState(fire.unburned - ignited, fire.burning + ignited), works._replace(
         hand_line=jnp.where(crossed, 0, works.hand_line),

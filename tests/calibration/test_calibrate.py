@@ -7,16 +7,18 @@ import pytest
 from handmade import plain
 from made_fires import disc, drawn_fire, generated_fire
 
+from neuralca_gym.calibration.examples import cut_examples
 from neuralca_gym.calibration.prior import PRETRAINED, SETTINGS, cut_patches
-from neuralca_gym.calibration.recipes import calibrate, preset
-from neuralca_gym.calibration.stages import FrontStage, PriorStage
+from neuralca_gym.calibration.recipes import _untrained, calibrate, preset
+from neuralca_gym.calibration.sources import read_cut_fire, training_fires
+from neuralca_gym.calibration.stages import ForecastStage, PriorStage
 from neuralca_gym.calibration.training import Checkpoint, train
 from neuralca_gym.cli import main
 from neuralca_gym.data.folder import write_fire
 from neuralca_gym.data.generator import generate_landscape
 from neuralca_gym.errors import InputError
+from neuralca_gym.model.outlook import initial_outlook
 from neuralca_gym.model.storage import load_model
-from neuralca_gym.model.weights import Model
 
 SMALL = (24, 20)
 
@@ -52,7 +54,7 @@ def test_calibration_recovers_the_model_that_made_the_fires():
 
 @pytest.mark.parametrize("stop", [1, 3])
 def test_an_interrupted_run_resumes_exactly(stages, tmp_path, stop):
-    model = Model.initial(jax.random.key(0), SETTINGS)
+    model = _untrained(0).replace(outlook=initial_outlook(jax.random.key(0)))
 
     class Interrupted(Checkpoint):
         def save(self, state, history):
@@ -73,8 +75,11 @@ def stages():
     patches = cut_patches([generate_landscape(0, (32, 32))], SETTINGS, count=64)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(PriorStage, "UPDATES", 4)
-        patch.setattr(FrontStage, "MIN_UPDATES", 2)
-        yield [PriorStage(patches, 2, 0), FrontStage([small_fire(2, 5, 8)], patches, 2, 0, 1e-3, 1.0)]
+        patch.setattr(ForecastStage, "MIN_UPDATES", 2)
+        yield [
+            PriorStage(patches, 2, 0),
+            ForecastStage([cut_examples(small_fire(2, 5, 8), SETTINGS)], patches, 2, 0, 1e-3, 1.0),
+        ]
 
 
 def test_the_command_fits_only_the_first_observations_and_keeps_another_runs_checkpoint(tmp_path, capsys):
@@ -94,6 +99,23 @@ def test_the_command_fits_only_the_first_observations_and_keeps_another_runs_che
     rows = csv.DictReader((tmp_path / "mine.history.csv").read_text().splitlines())
     assert [float(row["loss"]) for row in rows] == [epoch.loss for epoch in history]
     assert not checkpoint.exists()
+
+    weights = out.read_bytes()
+    with pytest.raises(SystemExit, match="1"):
+        main([*arguments, "--seed", "1", "--out", str(out)])
+    assert "--overwrite" in capsys.readouterr().err
+    assert out.read_bytes() == weights
+
+
+def test_each_fire_has_its_own_cut_and_a_corpus_gives_only_its_training_fires(tmp_path):
+    write_fire(tmp_path / "a", small_fire(2, 4, 6, 8))
+    cuts = [(f"{tmp_path}/a:2", None), (f"{tmp_path}/a:2", 3), (f"{tmp_path}/a", 3), (f"{tmp_path}/a:9", None)]
+    assert [len(read_cut_fire(*cut).dates) for cut in cuts] == [2, 2, 3, 4]
+    (tmp_path / "index.csv").write_text("Fire;Split\na;Train\nb;test\nc;validation\n")
+    assert training_fires(tmp_path) == [str(tmp_path / "a")]
+    (tmp_path / "index.csv").write_text("fire,split\na,train\nb,trian\n")
+    with pytest.raises(InputError, match="line 3: the split is 'trian'"):
+        training_fires(tmp_path)
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,6 @@ from neuralca_gym.data.generator import generate_landscape
 from neuralca_gym.errors import InputError
 from neuralca_gym.forecast.comparison import compare
 from neuralca_gym.forecast.experiment import paper_crop
-from neuralca_gym.forecast.notes import outrun_dates
 from neuralca_gym.forecast.run import forecast
 from neuralca_gym.model.settings import Settings
 from neuralca_gym.model.storage import load_model
@@ -102,15 +101,19 @@ def test_embers_carry_fire_over_a_break_unless_switched_off():
     assert (on > 1, off) == (True, 0)
 
 
-def test_outrunning_allows_for_skipped_days():
-    ends = (5, 55, 106, 206)  # 50 cells in a day, 51 in a day, 100 in two
-    fire = drawn_fire(plain((4, 220)), [np.tile(np.arange(220) < end, (4, 1)) for end in ends], (0, 1, 2, 4))
-    assert outrun_dates(fire, Settings()) == list(days(2))
-
-
 @pytest.mark.parametrize(
     "options",
-    [{"until": 0}, {"until": 3}, {"days": 0}, {"days": 10**9}, {"ensemble": 0}, {"seed": -1}, {"dryness": [np.nan]}],
+    [
+        {"until": 0},
+        {"until": 3},
+        {"days": 0},
+        {"days": 10**9},
+        {"ensemble": 0},
+        {"seed": -1},
+        {"dryness": [np.nan]},
+        {"cell_m": 20},
+        {"cell_m": np.nan},
+    ],
 )
 def test_bad_options_are_refused(options):
     with pytest.raises(InputError, match="Give a number from"):

@@ -6,8 +6,8 @@ import pytest
 from handmade import SETTINGS, WATER, plain, square, uniform_model
 
 from neuralca_gym.data.generator import generate_landscape
-from neuralca_gym.model.automaton import FireState, advance, ignite
-from neuralca_gym.model.day import Weather, burn_day, day_rates
+from neuralca_gym.model.automaton import advance, ignite
+from neuralca_gym.model.day import Weather, day_spread, die_down, end_day
 from neuralca_gym.model.ground import prepare_ground
 from neuralca_gym.model.settings import Settings
 from neuralca_gym.model.simulation import simulate
@@ -23,7 +23,8 @@ def random_model(seed, settings):
 
 @jax.jit
 def one_day(model, ground, fire, weather):
-    return advance(fire, day_rates(model, ground, weather), model.settings, weather.dryness)
+    after = advance(fire, day_spread(model, ground, weather), model.settings)
+    return die_down(after, ground, weather.dryness, model.settings)
 
 
 def test_one_micro_step_by_hand():
@@ -114,30 +115,31 @@ def test_windows_lose_no_fire_even_when_it_outruns_them():
     shape, model = (150, 330), uniform_model(0.3, ember_rate=3, ember_distance_m=1500)
     ground, fire = prepare_ground(model, plain(shape)), ignite(square((70, 74), (20, 24), shape))
     weather = Weather.of([5.0, 0.0])
-    whole_grid = jax.jit(
-        lambda key, fire: burn_day(
-            key, fire, day_rates(model, ground, weather), weather, ground.burnable, model.settings
-        )[0]
-    )
+
+    @jax.jit
+    def whole_grid(key, fire, ground):
+        after = advance(fire, day_spread(model, ground, weather), model.settings)
+        return end_day(key, fire, after, ground, weather, ground.burnable, model.settings)[0]
+
     for day, windowed in enumerate(simulate(model, ground, fire, [weather] * 3, seed=4)):
-        fire = whole_grid(jax.random.fold_in(jax.random.key(4), day), fire)
+        fire = whole_grid(jax.random.fold_in(jax.random.key(4), day), fire, ground)
         np.testing.assert_allclose(windowed, fire, atol=1e-5)
     assert fire.p_fire[:, 24 + 150 :].any()  # further than three days' micro-steps reach
 
 
 def test_a_cell_does_not_depend_on_the_window_round_it():
     model, landscape, weather = load_model(), generate_landscape(3, (140, 150)), Weather.of([2.0, 1.0])
-    whole = np.stack(day_rates(model, prepare_ground(model, landscape), weather))
-    part = np.stack(day_rates(model, prepare_ground(model, landscape.crop(90, 80, 40, 56)), weather))
-    np.testing.assert_allclose(part[:, 4:-4, 4:-4], whole[:, 94:126, 84:132], rtol=1e-4)
+    whole = np.stack(day_spread(model, prepare_ground(model, landscape), weather).rates)
+    part = np.stack(day_spread(model, prepare_ground(model, landscape.crop(80, 80, 50, 66)), weather).rates)
+    np.testing.assert_allclose(part[:, 15:-15, 15:-15], whole[:, 95:115, 95:131], rtol=1e-3)  # relief looks 12 cells
 
 
-def test_embers_fly_downwind_from_new_burn_in_the_stated_number():
+@pytest.mark.parametrize(("cell_m", "number", "flight"), [(30, 1.8, 19), (60, 7.2, 9.5)])
+def test_embers_fly_downwind_from_new_burn_in_the_stated_number(cell_m, number, flight):
     settings = SETTINGS.model_copy(update={"ember_rate": 20.0, "ember_distance_m": 600.0})
-    before = FireState(jnp.ones((64, 64)), jnp.zeros((64, 64)))
-    after = ignite(square((30, 40), (20, 30)))  # 9 ha, so 1.8 embers at 5 m/s
+    burned = jnp.asarray(square((30, 40), (20, 30)), jnp.float32)  # 9 ha of 30 m cells, so 1.8 embers at 5 m/s
     keys = jax.random.split(jax.random.key(0), 2000)
-    embers = jax.vmap(lambda key: throw_embers(key, before, after, jnp.array([0.0, 5.0]), False, settings))(keys)
-    assert embers.alight.sum(axis=1).mean() == pytest.approx(1.8, rel=0.05)
+    embers = jax.vmap(lambda key: throw_embers(key, burned, jnp.array([0.0, 5.0]), False, cell_m, settings))(keys)
+    assert embers.alight.sum(axis=1).mean() == pytest.approx(number, rel=0.05)
     row, column = np.median(np.asarray(embers.cells)[embers.alight], axis=0)
-    assert (row, column) == (pytest.approx(34.5 - 19, abs=2), pytest.approx(24.5, abs=1))
+    assert (row, column) == (pytest.approx(34.5 - flight, abs=2), pytest.approx(24.5, abs=1))

@@ -35,7 +35,7 @@ def test_weights_and_settings_come_back(model, saved):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"format_version": 2}, "format 2.*Upgrade"),
+        ({"format_version": 3}, "format 3.*Upgrade"),
         ({"output_bias": np.zeros(5)}, "output_bias has shape"),
         ({"output_bias": np.full(6, np.nan)}, "not finite"),
         ({"output_bias": np.array([{}] * 6)}, "damaged"),
@@ -62,3 +62,10 @@ def test_weights_that_are_not_finite_never_replace_good_ones(model, saved):
     with pytest.raises(InputError, match="not finite"):
         save_model(model.replace(params=model.params | {"output_bias": np.full(6, np.inf)}), saved)
     assert saved.read_bytes() == good
+
+
+def test_the_bundled_weights_come_back_with_their_outlook(tmp_path):
+    bundled = load_model()
+    save_model(bundled, tmp_path / "copy.npz")
+    assert bundled.outlook is not None
+    jax.tree.map(np.testing.assert_array_equal, load_model(tmp_path / "copy.npz"), bundled)

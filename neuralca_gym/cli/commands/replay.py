@@ -1,4 +1,16 @@
-from neuralca_gym.cli.forecast_options import Days, Dryness, Embers, Ensemble, FireName, OutFolder, Seed, Weights
+from neuralca_gym.cli.forecast_options import (
+    Barriers,
+    CellSize,
+    Days,
+    Dryness,
+    Embers,
+    Ensemble,
+    FireName,
+    HeldLine,
+    OutFolder,
+    Seed,
+    Weights,
+)
 
 
 def command(
@@ -10,6 +22,9 @@ def command(
     dryness: Dryness = None,
     embers: Embers = True,
     seed: Seed = 0,
+    cell_m: CellSize = None,
+    held_line: HeldLine = None,
+    barriers: Barriers = None,
 ) -> None:
     """Run a fire freely from its first observation, with no fitting, beside what was observed.
 
@@ -25,6 +40,17 @@ def command(
 
     observed = read_fire(fire)
     result = forecast(
-        observed, 1, days, model, ensemble=ensemble, dryness=dryness or (), assimilation=False, embers=embers, seed=seed
+        observed,
+        1,
+        days,
+        model,
+        ensemble=ensemble,
+        dryness=dryness or (),
+        assimilation=False,
+        embers=embers,
+        seed=seed,
+        cell_m=cell_m,
+        held_line=held_line,
+        barriers=barriers,
     )
     print(write_report(out.expanduser(), result, "replay"))

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from rasterio.enums import Resampling
 
+from neuralca_gym.data.aspect import check_stored_aspect
 from neuralca_gym.data.fetch import cache_folder, paper_dataset
 from neuralca_gym.data.fire import Fire, cumulative
 from neuralca_gym.data.landscape import CELL_M, Landscape
@@ -27,7 +28,7 @@ from neuralca_gym.data.six_fires import PAPER_CROPS, read_paper_fire
 from neuralca_gym.data.weather import read_weather, write_weather
 from neuralca_gym.data.wind_files import band_days, read_wind, write_wind
 from neuralca_gym.errors import InputError, import_extra
-from neuralca_gym.files import replacing
+from neuralca_gym.files import filling, is_empty, replacing
 
 FORMAT_VERSION = 1
 _VERSION_TAG = "NEURALCA_FOLDER_VERSION"  # on elevation.tif
@@ -41,6 +42,8 @@ def read_landscape(path: str | Path) -> Landscape:
         raise InputError(f"{folder} is not a landscape or fire folder: {cause}. `neuralca import` makes one.")
     grid = _read_grid(folder / "elevation.tif")
     layers = {name: _read_layer(file, name, grid) for name in LAYERS if (file := folder / f"{name}.tif").exists()}
+    if "aspect" in layers:
+        check_stored_aspect(folder / "aspect.tif", layers["aspect"], layers["elevation"])
     return complete_landscape(folder.resolve().name, layers, grid)
 
 
@@ -96,16 +99,18 @@ def write_fire(path: str | Path, fire: Fire) -> None:
 
 def check_unused(path: str | Path) -> None:
     folder = Path(path).expanduser()
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+    if folder.exists() and not (folder.is_dir() and is_empty(folder)):
         raise InputError(f"{folder} already exists, and nothing is overwritten. Name a new or empty folder.")
 
 
 @contextmanager
 def new_folder(path: str | Path) -> Iterator[Path]:
-    """Yield a scratch folder, which becomes `path` only if the block finishes."""
+    """Yield a scratch folder, whose files are found at `path` only if the block finishes."""
     check_unused(path)
-    with replacing(Path(path).expanduser().resolve()) as partial:
-        partial.mkdir()
+    folder = Path(path).expanduser().resolve()
+    # No reader opens a folder without its elevation, so even a killed run leaves nothing that passes for whole.
+    with filling(folder, last="elevation.tif") if folder.exists() else replacing(folder) as partial:
+        partial.mkdir(exist_ok=True)
         yield partial
 
 

@@ -9,12 +9,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import rasterio
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 from rasterio._err import CPLE_BaseError
 from rasterio.crs import CRS
 from rasterio.enums import Resampling
 from rasterio.errors import NotGeoreferencedWarning, RasterioError
-from rasterio.io import DatasetReader
+from rasterio.io import DatasetReader, DatasetWriter, MemoryFile
 from rasterio.transform import Affine
 from rasterio.warp import reproject, transform_bounds
 from rasterio.windows import Window
@@ -151,6 +151,18 @@ def read_band(
         return missing_as_nan((stored.astype(np.float32) * scale + offset).filled(np.nan))
 
 
+def window_over(grid: Grid, target: Grid) -> tuple[int, int, int, int]:
+    """The top, left, rows and columns of the part of `grid` under `target`, with two cells around it."""
+    column_from, row_from, column_to, row_to = grid.locate(target)
+    top, left = max(0, math.floor(row_from) - 2), max(0, math.floor(column_from) - 2)
+    return (
+        top,
+        left,
+        min(grid.shape[0], math.ceil(row_to) + 2) - top,
+        min(grid.shape[1], math.ceil(column_to) + 2) - left,
+    )
+
+
 def read_part(
     source: DatasetReader, band: int | Sequence[int], grid: Grid, target: Grid
 ) -> tuple[NDArray[np.float32], Grid] | None:
@@ -162,9 +174,7 @@ def read_part(
         return None
     column_from, row_from, column_to, row_to = grid.locate(target)
     step = max(1, int(min((row_to - row_from) / target.shape[0], (column_to - column_from) / target.shape[1]) / 2))
-    top, left = max(0, math.floor(row_from) - 2), max(0, math.floor(column_from) - 2)
-    rows = min(grid.shape[0], math.ceil(row_to) + 2) - top
-    columns = min(grid.shape[1], math.ceil(column_to) + 2) - left
+    top, left, rows, columns = window_over(grid, target)
     shape = (math.ceil(rows / step), math.ceil(columns / step))
     limits.check_limit(f"{source.name}: values", np.size(band) * math.prod(shape), limits.MAX_STACK_CELLS)
     transform = grid.crop(top, left, rows, columns).transform @ Affine.scale(columns / shape[1], rows / shape[0])
@@ -209,14 +219,24 @@ def write_raster(
     **tags: object,
 ) -> None:
     """Save (bands, rows, columns) as a compressed GeoTIFF, whole or not at all."""
-    layout = {"count": len(bands), "height": grid.shape[0], "width": grid.shape[1], "dtype": bands.dtype}
-    place = {"transform": grid.transform, "crs": grid.crs, "nodata": nodata}
-    packing = {"compress": "deflate", "zlevel": 1, "interleave": "band", "bigtiff": "if_safer"}
-    with (
-        replacing(path) as partial,
-        rasterio.open(partial.absolute(), "w", "GTiff", **layout, **place, **packing) as out,
-    ):
+    with new_raster(path, len(bands), bands.dtype, grid, nodata) as out:
         out.update_tags(**tags)
         for band, description in enumerate(descriptions, 1):
             out.set_band_description(band, description)
         out.write(bands)
+
+
+@contextmanager
+def new_raster(
+    path: str | Path, count: int, dtype: DTypeLike, grid: Grid, nodata: float | None = None
+) -> Iterator[DatasetWriter]:
+    """Yield a compressed GeoTIFF of `count` bands to write in any order. It is saved only if the block finishes."""
+    layout = {"count": count, "height": grid.shape[0], "width": grid.shape[1], "dtype": dtype}
+    place = {"transform": grid.transform, "crs": grid.crs, "nodata": nodata}
+    packing = {"compress": "deflate", "zlevel": 1, "interleave": "band", "bigtiff": "if_safer"}
+    # GDAL does not report a write that fails as it closes a file, so it compresses into memory and Python saves.
+    with MemoryFile() as memory:
+        with memory.open(driver="GTiff", **layout, **place, **packing) as out:
+            yield out
+        with replacing(path) as partial:
+            partial.write_bytes(memory.getbuffer())

@@ -137,6 +137,20 @@ def test_a_truncated_raster_is_refused_by_name(folder, out, name, kept):
         read_fire(out)
 
 
+@pytest.mark.parametrize(("turn", "mirrored"), [(90, False), (-50, False), (180, False), (90, True), (20, False)])
+def test_a_stored_aspect_is_kept_as_it_is_or_refused(folder, turn, mirrored):
+    south, east = np.indices(SHAPE) - np.array([19.5, 24.5])[:, None, None]
+    write_tif(folder / "elevation.tif", 900 - 10 * np.hypot(south, east))  # a cone
+    downhill = np.degrees(np.arctan2(east, -south))
+    aspect = ((turn - downhill if mirrored else turn + downhill) % 360).astype(np.float32)
+    write_tif(folder / "aspect.tif", aspect)
+    if turn == 20:
+        np.testing.assert_array_equal(read_landscape(folder).aspect, aspect)
+    else:
+        with pytest.raises(InputError, match=r"aspect\.tif is more than 45 degrees off"):
+            read_landscape(folder)
+
+
 def test_a_newer_format_is_refused(folder):
     with rasterio.open(folder / "elevation.tif", "r+") as raster:
         raster.update_tags(NEURALCA_FOLDER_VERSION=2)

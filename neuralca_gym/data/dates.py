@@ -15,12 +15,13 @@ DateOrder = Literal["dmy", "mdy"]
 _DAY_AND_MONTH = re.compile(r"(?<![\d:./-])(\d{1,2})([/.-]) ?(\d{1,2})\2 ?(?:\d{4}|\d{2})(?!\d)")
 _DATE_IN_NAME = re.compile(
     r"(?<!\d)((?:19|20)\d\d)[-_]?(0[1-9]|1[0-2])[-_]?(0[1-9]|[12]\d|3[01])"
-    r"(?:[T_ ]?([01]\d|2[0-3])(?:[:_]?[0-5]\d){0,2})?(?!\d)"
+    r"(?:[T_ ]?([01]\d|2[0-3])(?:[:_]?([0-5]\d)(?:[:_]?[0-5]\d)?)?((?i:z|[_ ]?utc)(?![A-Za-z]))?)?(?!\d)"
 )
-_ZONE_HOURS = {"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
-_ZONE_HOURS |= {"AKST": -9, "AKDT": -8, "HST": -10, "UTC": 0, "GMT": 0, "Z": 0}
+ZONE_HOURS = {"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
+ZONE_HOURS |= {"AKST": -9, "AKDT": -8, "HST": -10, "UTC": 0, "GMT": 0, "Z": 0, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3}
+ZONE_HOURS |= {"AWST": 8, "AEST": 10, "AEDT": 11, "NZST": 12, "NZDT": 13}
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)
-_UNIX_EPOCH = datetime(1970, 1, 1)
+_UNIX_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 class AmbiguousDateError(InputError):
@@ -49,22 +50,40 @@ def parse_days(texts: Sequence[str], where: object) -> list[date]:
     for moment in parse_moments(texts, where):
         if moment is None:
             raise InputError(f"{where}: a date is missing. Give each one, as in 2020-08-19.")
-        day = moment.date() if isinstance(moment, datetime) else moment
-        if day in days:
+        if (day := day_of(moment)) in days:
             raise InputError(f"{where}: {day} comes twice. Keep one a day, or let `neuralca import` combine them.")
         days.append(day)
     return days
 
 
 def moment_in_name(name: str) -> Moment | None:
-    """The year-first date, with its hour if any, in a name such as "wind_20200917.tif" or "20200917T06_u"."""
+    """The year-first date, with its time if any, in a name such as "wind_20200917.tif" or "20200917T06_u"."""
     if not (match := _DATE_IN_NAME.search(name)):
         return None
     try:
         day = date(int(match[1]), int(match[2]), int(match[3]))
     except ValueError:
         return None
-    return datetime(day.year, day.month, day.day, int(match[4]), tzinfo=UTC) if match[4] else day
+    if not match[4]:
+        return day
+    return datetime(day.year, day.month, day.day, int(match[4]), int(match[5] or 0), tzinfo=UTC if match[6] else None)
+
+
+def without_moment(name: str) -> str:
+    return _DATE_IN_NAME.sub("", name).strip("_- ")
+
+
+def day_of(moment: Moment) -> date:
+    """The day as written, whatever the zone."""
+    return moment.date() if isinstance(moment, datetime) else moment
+
+
+def clock_text(clock: str) -> str:
+    """An hour ("7"), a military time ("0730") or a clock time, as a clock time."""
+    clock = re.sub(r"[.,]0+$", "", clock)
+    if not clock.isdigit():
+        return clock
+    return f"{clock:0>2}:00" if len(clock) <= 2 else f"{clock[:-2]:0>2}:{clock[-2:]}"
 
 
 def _order_of(texts: Sequence[str], where: object) -> DateOrder:
@@ -83,7 +102,7 @@ def _order_of(texts: Sequence[str], where: object) -> DateOrder:
 def _parse(text: str, order: DateOrder) -> Moment:
     if re.fullmatch(r"\d+([.,]\d+)?(e\+?\d+)?", text, re.IGNORECASE):
         return _parse_number(float(text.replace(",", ".")))
-    if numbered := re.fullmatch(r"(\d{5}|\d{8})( \d\d?:.*)", text):
+    if numbered := re.fullmatch(r"(\d{5}|\d{7,8})( \d\d?:.*)", text):
         return _parse(f"{_parse_number(int(numbered[1])):%Y-%m-%d}{numbered[2]}", order)
     if re.fullmatch(r"\d{4}-\d\d-\d\d", text):
         return date.fromisoformat(text)
@@ -107,9 +126,9 @@ def _parse(text: str, order: DateOrder) -> Moment:
 def _zone_offset(name: str | None, offset: int | None) -> int | None:
     if offset is not None or name is None:
         return offset
-    if name not in _ZONE_HOURS:
+    if name not in ZONE_HOURS:
         raise ValueError(name)
-    return _ZONE_HOURS[name] * 3600
+    return ZONE_HOURS[name] * 3600
 
 
 def _parse_number(number: float) -> Moment:
@@ -119,6 +138,8 @@ def _parse_number(number: float) -> Moment:
         return _SPREADSHEET_EPOCH + timedelta(seconds=round(number * 86_400))
     if len(digits) in (8, 12, 14) and digits[:2] in ("19", "20"):
         return datetime.strptime(digits.ljust(14, "0"), "%Y%m%d%H%M%S")
+    if len(digits) == 7 and digits[:2] in ("19", "20"):  # a year and the day of that year
+        return datetime.strptime(digits, "%Y%j")
     if len(digits) == 10 and digits[:3] in ("200", "201", "202"):  # as seconds, these would fall in 2033 or 2034
         return datetime.strptime(digits, "%Y%m%d%H")
     for per_second in (1, 1000):

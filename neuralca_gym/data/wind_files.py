@@ -24,8 +24,8 @@ def read_wind(folder: Path, fire_grid: Grid) -> Wind:
         return _read_rasters(east, north, fire_grid)
     if not table.exists():
         return Wind()
-    readings = read_wind_table(table)
-    return daily_wind(table, parse_days(readings.times, table), readings.vectors)
+    dates, vectors = read_wind_table(table)
+    return daily_wind(table, parse_days(dates, table), vectors)
 
 
 def daily_wind(

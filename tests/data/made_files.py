@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import rasterio
+import xarray
 from pyproj import Transformer
 from rasterio.transform import Affine
 
@@ -49,6 +50,16 @@ def write_geojson(path, *features):
     listed = [{"type": "Feature", "geometry": shape, "properties": properties} for shape, properties in features]
     path.write_text(json.dumps({"type": "FeatureCollection", "features": listed}))
     return path
+
+
+def write_netcdf(path, variables, coordinates, **options):
+    """Each variable and coordinate is (dimensions, values) or (dimensions, values, attributes)."""
+    xarray.Dataset(variables, coordinates).to_netcdf(path, **{"engine": "h5netcdf"} | options)
+    return path
+
+
+def hours(first, count, step=1):
+    return np.datetime64(first, "ns") + np.arange(count) * np.timedelta64(step, "h")
 
 
 def dem_around(path, longitude, latitude, km):

@@ -140,7 +140,95 @@ def test_an_lcp_in_english_units(tmp_path, out):
     rasterio.shutil.copy(tmp_path / "b.tif", tmp_path / "a.lcp", driver="LCP", **units)
     land = imported(tmp_path / "a.lcp", out)
     found = [getattr(land, name)[5, 10] for name in LAYERS]
-    assert found == pytest.approx([250, 26.565, 270, 147, 65, 304.8, 16.02], rel=1e-3)
+    assert found == pytest.approx([250, 26.565, 270, 145, 60, 304.8, 16.02], rel=1e-3)
+
+
+def write_lcp(folder, fuel=102, cover=40, cell=30, crs=None, **header):
+    bands = [ramp(), 27, 270, fuel, cover]
+    write_tif(
+        folder / "b.tif", np.array([np.broadcast_to(band, SHAPE) for band in bands], np.int16), crs=crs, cell=cell
+    )
+    header = {"LINEAR_UNIT": "METER", "LATITUDE": 34} | header
+    rasterio.shutil.copy(folder / "b.tif", folder / "a.lcp", driver="LCP", **header)
+    return folder / "a.lcp"
+
+
+@pytest.mark.parametrize("crs", [None, "EPSG:2229"])
+def test_an_lcp_on_a_grid_in_feet(tmp_path, out, crs):
+    land = imported(write_lcp(tmp_path, cell=30 / 0.3048, crs=crs, LINEAR_UNIT="FOOT"), out)
+    assert land.burnable.sum() == pytest.approx(40 * 50, rel=0.1 if crs else 0)
+    assert np.median(land.slope[land.burnable]) == 27
+
+
+def test_a_grid_whose_unit_is_unclear_is_asked_about(tmp_path, out):
+    path = write_lcp(tmp_path, cell=30 / 0.3048, LINEAR_UNIT="FOOT")
+    with pytest.raises(InputError, match=r"Feet, but its CRS is in metres.*--unit grid"):
+        import_fire(path, out=out, crs="EPSG:32611")
+    path = write_tif(tmp_path / "dem.tif", ramp(), crs=None, cell=0.03, origin=(500, 3800))
+    assert imported(path, out, units={"grid": "km"}).shape == SHAPE
+
+
+def test_farsites_cover_classes(tmp_path, out):
+    land = imported(write_lcp(tmp_path, cover=[1, 2, 3, 4, 99] * 10, CANOPY_COV_UNIT="CATEGORIES"), out)
+    assert land.canopy_cover[0, :5].tolist() == [10, 30, 60, 75, 0]
+
+
+def test_andersons_models_beside_fbfm40_in_an_lcp(tmp_path, out):
+    land = imported(write_lcp(tmp_path, fuel=[1, 4, 5, 7, 102] * 10), out)
+    assert land.fuel_model[0, :5].tolist() == [104, 145, 122, 144, 102]
+
+
+def test_an_lcp_that_needs_a_conversion_file(tmp_path, out):
+    path = write_lcp(tmp_path, fuel=4, FUEL_MODEL_OPTION="NO_CUSTOM_AND_FILE")
+    with pytest.raises(InputError, match=r"need a conversion file.*--fuel-codes"):
+        import_fire(path, out=out)
+    assert imported(path, out, fuel_codes={4: "TL1"}).fuel_model[0, 0] == 181
+
+
+@pytest.mark.parametrize(
+    ("name", "said"), [("fuels", False), ("FBFM40", False), ("LC22_F13", True), ("anderson", True)]
+)
+def test_codes_up_to_13_are_andersons_only_where_that_is_said(tmp_path, out, name, said):
+    path = stack(tmp_path / "a.tif", ELEV=ramp(), **{name: 2})
+    if not said:
+        with pytest.raises(InputError, match=r"does not say whose.*--fuel-codes anderson"):
+            import_fire(path, out=out)
+    assert imported(path, out, fuel_codes=None if said else "anderson").fuel_model[0, 0] == 122
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        ["code,fbfm40", "0,NB9", "2,TU5", "102,98", "255,gr2"],
+        ["Our crosswalk;;", "Class;FBFM40;Value", "rock;99;0", "spruce;165;2", "water;NB8;102", "grass;102,0;255"],
+        ["0,99", "2,165", "102,98", "255,102"],
+    ],
+)
+@pytest.mark.parametrize("name", ["fuels", "FBP", "landcover"])
+def test_a_table_maps_any_codes(tmp_path, out, text_file, table, name):
+    path = stack(tmp_path / "a.tif", ELEV=ramp(), **{name: [0, 2, 102, 255, 2] * 10})
+    assert imported(path, out, fuel_codes=text_file(*table)).fuel_model[0, :4].tolist() == [99, 165, 98, 102]
+
+
+def test_a_table_need_not_list_the_codes_of_an_fbfm40_layer(tmp_path, out):
+    codes = [102, 256] * 25
+    assert set(
+        imported(stack(tmp_path / "a.tif", ELEV=ramp(), fbfm40=codes), out, fuel_codes={256: 91}).fuel_model.flat
+    ) == {91, 102}
+    with pytest.raises(InputError, match="lacks the codes 102"):
+        import_fire(stack(tmp_path / "b.tif", ELEV=ramp(), fuels=codes), out=out / "b", fuel_codes={256: 91})
+    with pytest.raises(InputError, match="'GR10'"):
+        import_fire(tmp_path / "b.tif", out=out / "b", fuel_codes={256: "GR10"})
+
+
+def test_stated_units_of_layers_are_understood_or_refused(tmp_path, out):
+    path = stack(tmp_path / "a.tif", ["decimetres", "cm", "%"], elevation=ramp() * 10, canopy_height=1700, cc=45)
+    land = imported(path, out)
+    assert (land.elevation[0, 0], land.canopy_height[0, 0], land.canopy_cover[0, 0]) == pytest.approx((100, 170, 45))
+    path = stack(tmp_path / "b.tif", ["m", "yards"], elevation=ramp(), canopy_height=50)
+    with pytest.raises(InputError, match=r"'yards' is not understood.*--unit canopy_height"):
+        import_fire(path, out=out / "b")
+    assert imported(path, out / "b", units={"canopy_height": "ft"}).canopy_height[0, 0] == pytest.approx(152.4)
 
 
 def test_canopy_in_plain_units(tmp_path, out):

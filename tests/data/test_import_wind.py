@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 import rasterio
 from data.made_files import dem_around, lonlat, write_tif
+from pyproj import Proj
 from scipy.io import netcdf_file
 
 from neuralca_gym.data.folder import read_fire
@@ -42,7 +43,9 @@ def test_the_earth_engine_geotiffs(samples, tmp_path, out):
     assert wind.dates == tuple(date(2020, 9, day) for day in (17, 18, 19))
     for day, path in zip(wind.dates, files, strict=True):
         with rasterio.open(path) as source:
-            np.testing.assert_allclose(centre(wind.on(day)), next(source.sample([(-106.25, 41.15)])), atol=0.02)
+            true = complex(*next(source.sample([(-106.25, 41.15)])))
+        convergence = Proj("EPSG:32613").get_factors(-106.25, 41.15).meridian_convergence
+        assert complex(*centre(wind.on(day))) == pytest.approx(true * np.exp(1j * np.radians(convergence)), abs=0.02)
 
 
 def test_the_farsite_weather_stream(samples, out):

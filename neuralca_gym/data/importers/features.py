@@ -1,6 +1,8 @@
 """Vector files and tables of points, read as shapes with their attributes as text."""
 
+import json
 import warnings
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -17,9 +19,9 @@ from neuralca_gym.limits import MAX_VECTOR_BYTES, check_limit
 
 pyogrio, shapely = import_extra("pyogrio", "gis"), import_extra("shapely", "gis")
 
-SUFFIXES = (".geojson", ".json", ".shp", ".gpkg", ".kml", ".fgb", ".csv")
+SUFFIXES = (".geojson", ".json", ".shp", ".gpkg", ".gdb", ".kml", ".fgb", ".csv")
 _READING = {"force_2d": True, "datetime_as_string": True, "DATE_AS_STRING": "YES"}  # dates as they were written
-_LATITUDES, _LONGITUDES = ("latitude", "lat"), ("longitude", "lon", "long", "lng")
+AXES = {"longitude": ("longitude", "lon", "long", "lng"), "latitude": ("latitude", "lat")}
 
 
 @dataclass(frozen=True)
@@ -34,9 +36,11 @@ class Features:
         return replace(self, shapes=self.shapes[keep], fields={name: v[keep] for name, v in self.fields.items()})
 
 
-def read_features(path: Path, crs: CRS | None, notes: list[str]) -> list[Features]:
-    """Each layer of the file. `crs` is the user's word on where its coordinates are."""
-    layers = [_read_points(path)] if path.suffix.lower() == ".csv" else _read_layers(path)
+def read_features(
+    path: Path, crs: CRS | None, notes: list[str], columns: Mapping[str, str] | None = None
+) -> list[Features]:
+    """Each layer of the file. `crs` and `columns` are the user's word on its coordinates."""
+    layers = [_read_points(path, columns or {})] if path.suffix.lower() == ".csv" else _read_layers(path)
     blanks = [shapely.is_missing(layer.shapes) | shapely.is_empty(layer.shapes) for layer in layers]
     if count := sum(blank.sum() for blank in blanks):
         notes.append(f"Left out {count} feature(s) of {path.name} with no readable shape.")
@@ -72,26 +76,57 @@ def repaired(shapes: NDArray[Any]) -> NDArray[Any]:
 
 def _read_layers(path: Path) -> list[Features]:
     _check_file(path)
-    layers = []
     try:
         with warnings.catch_warnings(action="ignore"):  # of ring order, repeated ids and the like, which do not matter
-            for name, geometry_type in pyogrio.list_layers(path.absolute()):
-                if geometry_type is None:
-                    continue
-                about, _, wkb, columns = pyogrio.raw.read(path.absolute(), name, **_READING)
-                fields = {plain(field): _texts(column) for field, column in zip(about["fields"], columns, strict=True)}
-                crs = CRS.from_user_input(about["crs"]) if about["crs"] else None
-                layers.append(Features(path, name, shapely.from_wkb(wkb, on_invalid="fix"), fields, crs))
+            layers = [_read_layer(path, name) for name, kind in pyogrio.list_layers(path.absolute()) if kind]
     except (pyogrio.errors.DataSourceError, pyogrio.errors.DataLayerError, UnicodeDecodeError) as error:
         raise InputError(
             f"{path}: not a readable vector file; it may be cut short, or lack its .shx or .dbf. "
             f"Download or export it again. GDAL says: {str(error).split(';')[0]}"
         ) from error
+    if path.suffix.lower() in (".geojson", ".json"):
+        _check_none_dropped(path, sum(len(layer.shapes) for layer in layers))
     return layers
 
 
+def _read_layer(path: Path, name: str) -> Features:
+    try:
+        about, _, wkb, columns = pyogrio.raw.read(path.absolute(), name, **_READING)
+        names, texts = about["fields"], [_texts(column) for column in columns]
+    except UnicodeDecodeError:
+        if path.suffix.lower() != ".shp":
+            raise
+        # A shapefile cuts names and values after so many bytes, which may be within a letter.
+        about, _, wkb, columns = pyogrio.raw.read(path.absolute(), name, encoding="ISO-8859-1", **_READING)
+        names, *texts = (_whole_letters(_texts(column)) for column in (about["fields"], *columns))
+    crs = CRS.from_user_input(about["crs"]) if about["crs"] else None
+    fields = dict(zip(map(plain, names), texts, strict=True))
+    return Features(path, name, shapely.from_wkb(wkb, on_invalid="fix"), fields, crs)
+
+
+def _whole_letters(texts: NDArray[Any]) -> NDArray[Any]:
+    return np.array([text.encode("latin-1").decode(errors="ignore") for text in texts], object)
+
+
+def _check_none_dropped(path: Path, count: int) -> None:
+    """GDAL passes in silence over a member of a collection that is not a well-formed feature."""
+    content = path.read_bytes()
+    if content.count(b'"coordinates"') <= count:  # spares parsing a large file twice
+        return
+    try:
+        listed = json.loads(content.decode("utf-8-sig", errors="replace"), strict=False).get("features", [])
+    except ValueError as error:
+        raise InputError(f"{path}: not valid JSON ({error}). Export it again.") from error
+    if len(listed) > count:
+        odd = (n for n, each in enumerate(listed, 1) if not isinstance(each, dict) or each.get("type") != "Feature")
+        raise InputError(
+            f"{path}: only {count} of its {len(listed)} features can be read. "
+            f'Each must have "type": "Feature", spelled so; see number {next(odd, 1)}.'
+        )
+
+
 def _check_file(path: Path) -> None:
-    size = path.stat().st_size
+    size = sum(member.stat().st_size for member in (path.iterdir() if path.is_dir() else [path]))
     check_limit(f"{path}: bytes", size, MAX_VECTOR_BYTES)
     if "!" in str(path.absolute()):
         raise InputError(f"{path}: the vector library takes '!' for the end of an archive's name. Rename or move it.")
@@ -100,11 +135,11 @@ def _check_file(path: Path) -> None:
         raise InputError(f"{path} is cut short. Download or copy it again.")
 
 
-def _read_points(path: Path) -> Features:
-    table = read_table(
-        path, lambda names: all(set(names) & set(axis) for axis in (_LONGITUDES, _LATITUDES)), "latitude and longitude"
-    )
-    x, y = (table.numbers(next(n for n in axis if n in table.header)) for axis in (_LONGITUDES, _LATITUDES))
+def _read_points(path: Path, columns: Mapping[str, str]) -> Features:
+    axes = [(plain(columns[axis]),) if axis in columns else names for axis, names in AXES.items()]
+    expected = "latitude and longitude (or give --column latitude=NAME and --column longitude=NAME)"
+    table = read_table(path, lambda names: all(set(names) & set(axis) for axis in axes), expected)
+    x, y = (table.numbers(next(name for name in axis if name in table.header)) for axis in axes)
     fields = {name: np.array(table.texts(name), object) for name in table.header if table.header.count(name) == 1}
     points = np.where(np.isnan(x + y), np.array(None), shapely.points(x, y))
     return Features(path, path.stem, points, fields, CRS.from_user_input(LONLAT))

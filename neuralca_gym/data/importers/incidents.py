@@ -12,7 +12,10 @@ ALL_INCIDENTS = "all"
 # Field names without their spaces, best first.
 _FIELDS = (r"(poly|attr)?incid(ent)?(n|na|nam|name)?|fire(name)?", r"(poly)?irwin(id)?|(fire|event|incident)id", "name")
 # What a placemark's name says about the stage of a fire, and not about which fire it is.
-_STAGE = r"\S*\d\S*|\b(day|perim\w*|origin|point|ignition|final|start|spot|burn\w*|area|polygon|untitled|of|am|pm)\b"
+_STAGE = (
+    r"\S*\d\S*|\b(day|perim\w*|origin|point|ignition|final|start|spot|burn\w*|area|polygon|untitled|of|am|pm|"
+    r"ir|heat|intense|scattered|isolated|sources?)\b"
+)
 
 
 def of_incident(layers: list[Features], incident: str, where: str) -> list[Features]:

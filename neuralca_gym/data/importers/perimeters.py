@@ -1,9 +1,9 @@
 """From a user's polygons and points to one fire's cumulative burned area on each local day."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
-from datetime import date
+from datetime import date, datetime, time
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -13,13 +13,13 @@ from numpy.typing import NDArray
 from rasterio.crs import CRS
 from rasterio.features import rasterize
 
-from neuralca_gym.data.dates import DateOrder
+from neuralca_gym.data.dates import Moment, day_of
 from neuralca_gym.data.fire import cumulative
-from neuralca_gym.data.importers import detections
-from neuralca_gym.data.importers.feature_dates import feature_days
+from neuralca_gym.data.importers import categories, detections
+from neuralca_gym.data.importers.feature_dates import Dating
 from neuralca_gym.data.importers.features import Features, project, read_features, repaired, shapely
 from neuralca_gym.data.importers.incidents import ALL_INCIDENTS, of_incident, refuse_several_incidents
-from neuralca_gym.data.importers.placement import LONLAT, LocalClock, describe_bounds, require_crs
+from neuralca_gym.data.importers.placement import LONLAT, describe_bounds, require_crs
 from neuralca_gym.data.landscape import CELL_HA, CELL_M
 from neuralca_gym.data.rasters import Bounds, Grid, check_size
 from neuralca_gym.errors import InputError
@@ -34,10 +34,16 @@ class Choices:
     """The user's answers to what the files leave open. See `import_fire`."""
 
     crs: CRS | None
+    columns: Mapping[str, str]
     incident: str | None
-    date_field: str | None
-    date_order: DateOrder | None
-    day: date | None
+    layers: Sequence[str]
+    categories: Sequence[str]
+    given_files: Collection[Path]  # named one by one, and not found in a folder or an archive
+    pixel_m: float | None
+    ignition: tuple[float, float] | None  # latitude, longitude
+    ignited: Moment | None
+    mapped: Moment | None  # when a lone perimeter, or undated ones, were
+    usual_time: time | None  # of perimeters that have only a day
     start: date | None
     end: date | None
 
@@ -46,52 +52,43 @@ class Choices:
 class Outlines:
     where: str
     by_day: dict[date, list[Any]]  # polygons in the landscape's CRS
-    detected: bool  # from satellite pixels
+    times: dict[date, time]  # of each day's last shape, on the fire's clock; midnight if it has none
+    gap_m: float  # the widest gap to close between satellite pixels; 0 without them
 
     @property
     def bounds(self) -> Bounds:
         return tuple(shapely.total_bounds([shape for shapes in self.by_day.values() for shape in shapes]))
 
 
-def read_outlines(
-    files: Sequence[Path],
-    ignition: tuple[float, float] | None,
-    grid: Grid,
-    choices: Choices,
-    clock: LocalClock,
-    notes: list[str],
-) -> Outlines:
-    """The shapes of one fire that touch the grid, by day. `ignition` is a latitude and a longitude."""
-    layers = [layer for path in files for layer in read_features(path, choices.crs, notes)]
+def read_outlines(files: Sequence[Path], grid: Grid, choices: Choices, dating: Dating, notes: list[str]) -> Outlines:
+    """The shapes of one fire that touch the grid, by day."""
     where = ", ".join(map(str, files[:3])) or "--ignition"
-    if choices.incident not in (None, ALL_INCIDENTS):
-        layers = of_incident(layers, str(choices.incident), where)
-    if ignition:
-        if not choices.day:
-            raise InputError("--ignition needs its day. Give it with --date, as in 2020-08-19.")
-        point = shapely.points([ignition[::-1]])
-        layers.append(Features(Path("--ignition"), "", point, {}, CRS.from_user_input(LONLAT)))
-    if not layers:
-        raise InputError(f"{where} holds no feature with a readable shape. Export it again.")
-    placed = _on_grid(layers, grid, where, notes)
-    if not choices.incident:
-        refuse_several_incidents(placed, where)
-    by_day: dict[date | None, list[Any]] = defaultdict(list)
-    detected = False
-    for layer in placed:
-        if detections.are_detections(layer):
-            detected, layer = True, _detected_ground(layer, notes)
-        if choices.day and (not layer.fields or sum(len(each.shapes) for each in placed) == 1):
-            days: Sequence[date | None] = [choices.day] * len(layer.shapes)
-        else:
-            days = feature_days(layer, choices.date_field, choices.date_order, clock, notes)
-        for day, shape in zip(days, layer.shapes, strict=True):
-            by_day[day] += [shapely.multipolygons(areas)] if (areas := _areas(shape)) else []
-    dated = _within_dates(_dated(by_day, choices.day, where, notes), choices, where)
-    dated = _one_episode(dated, choices, where, notes) if detected else dated
-    span = f"{where}: days from {min(dated)} to {max(dated)} (choose one fire with --start and --end)"
-    check_limit(span, (max(dated) - min(dated)).days, MAX_DAYS)
-    return Outlines(where, dated, detected)
+    layers = _of_the_fire(files, grid, choices, where, notes) if files else []
+    lone = sum(len(layer.shapes) for layer in layers) == 1
+    shapes: list[tuple[Moment | None, Any]] = []
+    gap_m = 0.0
+    for layer in layers:
+        if detections.are_detections(layer, choices.pixel_m):
+            layer, gap = detections.detected_ground(layer, choices.pixel_m, notes)
+            gap_m = max(gap_m, gap)
+        moments = [choices.mapped] if lone and choices.mapped else dating.moments(layer)
+        areas = zip(moments, map(_areas, layer.shapes), strict=False)  # a lone detection may have been left out
+        shapes += [(moment, shapely.multipolygons(parts)) for moment, parts in areas if parts]
+    dated = (
+        [(_timed(moment, choices), shape) for moment, shape in _dated(shapes, choices, where, notes)] if files else []
+    )
+    if choices.ignition:
+        dated.append(_ignition(grid, choices, min((day_of(moment) for moment, _ in dated), default=None), notes))
+    by_day: dict[date, list[Any]] = defaultdict(list)
+    times: dict[date, time] = {}
+    for moment, shape in dated:
+        by_day[day := day_of(moment)].append(shape)
+        times[day] = max(times.get(day, time.min), moment.time() if isinstance(moment, datetime) else time.min)
+    by_day = _within_dates(by_day, choices, where)
+    by_day = _one_episode(by_day, choices, where, notes) if gap_m else by_day
+    span = f"{where}: days from {min(by_day)} to {max(by_day)} (choose one fire with --start and --end)"
+    check_limit(span, (max(by_day) - min(by_day)).days, MAX_DAYS)
+    return Outlines(where, by_day, {day: times[day] for day in by_day}, gap_m)
 
 
 def burn(outlines: Outlines, grid: Grid, notes: list[str]) -> tuple[tuple[date, ...], NDArray[np.bool_]]:
@@ -105,11 +102,45 @@ def burn(outlines: Outlines, grid: Grid, notes: list[str]) -> tuple[tuple[date, 
                 bool
             )
     dates, burned = cumulative(outlines.where, masks)
-    if outlines.detected:
-        burned = np.stack([detections.close_gaps(mask) for mask in burned])
+    if outlines.gap_m:
+        burned = np.stack([detections.close_gaps(mask, outlines.gap_m) for mask in burned])
     if not shapely.box(*grid.bounds()).contains(shapely.box(*outlines.bounds)):
         notes.append(f"The fire reaches past the landscape's edge; {burned[-1].sum() * CELL_HA:,.0f} ha lie within.")
     return dates, burned
+
+
+def _of_the_fire(files: Sequence[Path], grid: Grid, choices: Choices, where: str, notes: list[str]) -> list[Features]:
+    """The features of one incident that are burned ground and touch the grid, in its CRS."""
+    layers = [layer for path in files for layer in read_features(path, choices.crs, notes, choices.columns)]
+    if not layers:
+        raise InputError(f"{where} holds no feature with a readable shape. Export it again.")
+    layers = categories.choose_features(layers, choices.layers, choices.categories, where, notes)
+    if choices.incident not in (None, ALL_INCIDENTS):
+        layers = of_incident(layers, str(choices.incident), where)
+    placed = _on_grid(layers, grid, where, notes)
+    if not choices.categories:
+        if not choices.layers and choices.incident != ALL_INCIDENTS:
+            categories.refuse_unclear_layers(placed, choices.given_files, where)
+        categories.refuse_unclear_categories(placed, where)
+    if not choices.incident:
+        refuse_several_incidents(placed, where)
+    return placed
+
+
+def _ignition(grid: Grid, choices: Choices, first_mapped: date | None, notes: list[str]) -> tuple[Moment, Any]:
+    if not (choices.ignition and choices.ignited):
+        raise InputError("--ignition needs its day. Give it with --date, as in 2020-08-19.")
+    if first_mapped and first_mapped < day_of(choices.ignited):
+        notes.append(f"The first perimeter, of {first_mapped}, is earlier than the ignition.")
+    point = Features(Path("--ignition"), "", shapely.points([choices.ignition[::-1]]), {}, CRS.from_user_input(LONLAT))
+    (placed,) = _on_grid([point], grid, "--ignition", notes)
+    return choices.ignited, _areas(placed.shapes[0])[0]
+
+
+def _timed(moment: Moment, choices: Choices) -> Moment:
+    if choices.usual_time and not isinstance(moment, datetime):
+        return datetime.combine(moment, choices.usual_time)
+    return moment
 
 
 def _on_grid(layers: list[Features], grid: Grid, where: str, notes: list[str]) -> list[Features]:
@@ -140,15 +171,6 @@ def _on_grid(layers: list[Features], grid: Grid, where: str, notes: list[str]) -
     return placed
 
 
-def _detected_ground(layer: Features, notes: list[str]) -> Features:
-    kept = layer.select(detections.reliable(layer))
-    notes.append(
-        "Burned area is the pixels of the satellite detections, which only approximate a perimeter. "
-        f"Left out {len(layer.shapes) - len(kept.shapes):,} of low confidence or from other heat sources."
-    )
-    return replace(kept, shapes=detections.footprints(kept))
-
-
 def _areas(shape: Any) -> list[Any]:
     """The ground that a shape marks: polygons, the inside of closed lines, and a patch at each ignition point."""
     if shape.geom_type == "Polygon":
@@ -161,19 +183,22 @@ def _areas(shape: Any) -> list[Any]:
 
 
 def _dated(
-    by_day: dict[date | None, list[Any]], day: date | None, where: str, notes: list[str]
-) -> dict[date, list[Any]]:
-    undated = by_day.get(None, [])
-    dated = {key: shapes for key, shapes in by_day.items() if key and shapes}
-    if dated and undated:
-        notes.append(f"Left out {len(undated)} undated feature(s).")
-    if not dated and not undated:
+    shapes: list[tuple[Moment | None, Any]], choices: Choices, where: str, notes: list[str]
+) -> list[tuple[Moment, Any]]:
+    if not shapes:
         raise InputError(f"{where} has no polygon, closed line or reliable point on the landscape.")
+    dated = [(moment, shape) for moment, shape in shapes if moment]
     if dated:
+        if len(dated) < len(shapes):
+            notes.append(f"Left out {len(shapes) - len(dated)} undated feature(s).")
         return dated
-    if day is None:
-        raise InputError(f"{where} has no date. Give one with --date, or name the field that has it with --date-field.")
-    return {day: undated}
+    if choices.mapped is None:
+        option = "--perimeters-date" if choices.ignition else "--date"
+        raise InputError(
+            f"{where} has no date on which it was mapped; the day that a fire started is not one. "
+            f"Give it with {option}, or name the field that has it with --date-field."
+        )
+    return [(choices.mapped, shape) for _, shape in shapes]
 
 
 def _within_dates(by_day: dict[date, list[Any]], choices: Choices, where: str) -> dict[date, list[Any]]:

@@ -2,9 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from datetime import UTC, date, datetime, tzinfo
 from pathlib import Path
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import numpy as np
 from rasterio._err import CPLE_BaseError
@@ -12,13 +10,12 @@ from rasterio.crs import CRS
 from rasterio.errors import CRSError
 from rasterio.warp import transform
 
-from neuralca_gym.data.dates import Moment
 from neuralca_gym.data.landscape import CELL_M
 from neuralca_gym.data.rasters import Bounds, Grid, north_up
-from neuralca_gym.errors import InputError, import_extra
+from neuralca_gym.errors import InputError
 
 LONLAT = "EPSG:4326"
-_MAX_TILT_DEG = 3.0  # UTM's own north stays within this of true north
+MAX_TILT_DEG = 3.0  # UTM's own north stays within this of true north
 _MAX_STRETCH = 0.005
 
 
@@ -41,7 +38,7 @@ def choose_grid(where: object, tiles: Sequence[Grid]) -> Grid:
     if crs is not None:
         longitude, latitude = centre_of(first, where)
         tilt, stretch = _distortion(crs, longitude, latitude)
-        if not first.in_metres or abs(tilt) > _MAX_TILT_DEG or stretch > _MAX_STRETCH:
+        if not first.in_metres or abs(tilt) > MAX_TILT_DEG or stretch > _MAX_STRETCH:
             crs = CRS.from_epsg((32601 if latitude >= 0 else 32701) + int((longitude + 180) // 6) % 60)
     boxes = np.array([tile.bounds(crs) for tile in tiles])
     (west, south), (east, north) = boxes[:, :2].min(axis=0), boxes[:, 2:].max(axis=0)
@@ -89,29 +86,11 @@ def require_crs(grid: Grid, other: object) -> CRS:
     return grid.crs
 
 
-class LocalClock:
-    """Puts times on the fire's local day. The zone is looked up only when a time needs it."""
-
-    def __init__(self, grid: Grid, zone_name: str | None, notes: list[str]) -> None:
-        self._grid, self._notes = grid, notes
-        self._zone = _zone(zone_name) if zone_name else None
-
-    def day_of(self, moment: Moment, where: object) -> date:
-        """A time with no zone is UTC. A calendar day is already local."""
-        if not isinstance(moment, datetime):
-            return moment
-        if self._zone is None:
-            require_crs(self._grid, f"the times in {where} (or give --timezone)")
-            self._zone = _zone(import_extra("tzfpy", "gis").get_tz(*centre_of(self._grid, "the landscape")))
-            self._notes.append(f"Days are local days in {self._zone}; a time with no zone is UTC.")
-        return moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(self._zone).date()
-
-
-def _zone(name: str) -> tzinfo:
-    try:
-        return ZoneInfo(name)
-    except (ZoneInfoNotFoundError, ValueError, OSError) as error:
-        raise InputError(f"--timezone {name!r} is not known. Give a name such as America/Denver, or UTC.") from error
+def north_tilt(crs: CRS | None, place: Grid) -> float:
+    """The degrees clockwise from the north of `crs` to true north, at the centre of `place`."""
+    if crs is None or crs.is_geographic:
+        return 0.0
+    return _distortion(crs, *centre_of(place, "the landscape"))[0]
 
 
 def _distortion(crs: CRS, longitude: float, latitude: float) -> tuple[float, float]:

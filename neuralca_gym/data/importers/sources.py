@@ -38,8 +38,8 @@ class Sources:
         return message
 
     def _search(self, path: Path, suffixes: Collection[str]) -> list[Path]:
-        if path.is_dir():
-            members = [member for member in sorted(path.rglob("*")) if member.is_file()]
+        if path.is_dir() and not _is_geodatabase(path):
+            members = [member for member in sorted(path.rglob("*")) if member.is_file() or _is_geodatabase(member)]
             visible = [member for member in members if not _is_clutter(member.relative_to(path))]
             names = {member.name for member in visible}
             wanted = [member for member in visible if not _is_unpacked(member, names)]
@@ -48,6 +48,8 @@ class Sources:
         # The Climate Data Store delivers zip archives under the name .nc.
         if suffix in (".zip", ".kmz") or (suffix == ".nc" and suffix in suffixes and zipfile.is_zipfile(path)):
             return self._search(self._unpack(path), suffixes)
+        if ".grib" in suffixes and suffix not in suffixes and path.is_file() and is_grib(path):
+            return [path]  # NCEP ends its names in the forecast hour
         return [path] if suffix in suffixes else []
 
     def _unpack(self, path: Path) -> Path:
@@ -85,6 +87,15 @@ def open_sources() -> Iterator[Sources]:
             yield sources
         except InputError as error:
             raise InputError(sources.in_users_terms(str(error))) from error
+
+
+def is_grib(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(4) == b"GRIB"
+
+
+def _is_geodatabase(path: Path) -> bool:
+    return path.suffix.lower() == ".gdb" and path.is_dir()
 
 
 def _is_unpacked(path: Path, neighbours: set[str]) -> bool:

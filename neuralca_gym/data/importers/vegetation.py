@@ -1,30 +1,20 @@
-"""Fuel codes and canopy values, brought to the fire folder's units."""
+"""Canopy values, brought to the fire folder's units."""
 
 import re
 
 import numpy as np
 from numpy.typing import NDArray
 
-from neuralca_gym.data.fuels import BARREN, FUEL_NAMES, URBAN
 from neuralca_gym.data.importers.bands import Band
-from neuralca_gym.data.importers.terrain import FOOT_M
+from neuralca_gym.data.units import metres_in
+from neuralca_gym.errors import InputError
 
-# Our choice of one FBFM40 model of the same fuel type for each of Anderson's 13, in their order.
-_FOR_ANDERSON = ("GR2", "GS2", "GR7", "SH7", "SH2", "SH4", "SH3", "TL3", "TL6", "TU5", "SB1", "SB2", "SB3")
-_COVER_OF_CATEGORY = np.array([0, 10, 35, 65, 90], np.float32)  # the middles of FARSITE's classes, in percent
+_COVER_OF_CLASS = {1: 10, 2: 30, 3: 60, 4: 75, 99: 0}  # percent, as FARSITE reads its classes
 _POUND_PER_CUBIC_FOOT = 16.0185  # kg/m3
-
-
-def to_fbfm40(codes: NDArray[np.float32], notes: list[str]) -> NDArray[np.float32]:
-    """Convert a layer of Anderson's models. Any other system is left for `check_layer` to refuse."""
-    codes = np.where(codes > 0, codes, np.nan)
-    anderson = np.isin(codes, range(1, 14))
-    if not anderson.any() or not (anderson | np.isnan(codes) | ((codes >= URBAN) & (codes <= BARREN))).all():
-        return codes
-    code_of = {name: code for code, name in FUEL_NAMES.items()}
-    codes[anderson] = np.array([code_of[name] for name in _FOR_ANDERSON])[codes[anderson].astype(int) - 1]
-    notes.append("Converted fuel from Anderson's 13 models to similar FBFM40 models. The real FBFM40 layer is better.")
-    return codes
+_KNOWN_UNITS = {
+    "canopy_cover": (r"percent|pct|fraction|categor|class|^1$", "percent, fraction or classes"),
+    "canopy_bulk_density": (r"\b(kg|kilograms?|lbs?|pounds?)\b", "kg/m3 or lb/ft3"),
+}
 
 
 def canopy_in_folder_units(name: str, values: NDArray[np.float32], band: Band, notes: list[str]) -> NDArray[np.float32]:
@@ -33,24 +23,32 @@ def canopy_in_folder_units(name: str, values: NDArray[np.float32], band: Band, n
     positive = values[values > 0]
     if not positive.size:
         return values
-    scale = re.search(r"\b(10+)\b", band.unit)
+    scale = re.search(r"(?:\b|x)(10+)\b", band.unit)
     stored_scale = int(scale[1]) if scale else 1
-    fractional = bool((positive % 1).any())
+    fractions = bool((positive % 1).any()) and positive.max() <= 1
+    _check_unit(name, band)
     if name == "canopy_cover":
-        if "categor" in band.unit and positive.max() <= 4:
-            return np.where(np.isnan(values), np.nan, _COVER_OF_CATEGORY[np.nan_to_num(values).astype(int)])
-        factor = 100.0 if fractional and positive.max() <= 1 else 1.0
+        if re.search("categor|class", band.unit) and np.isin(positive, list(_COVER_OF_CLASS)).all():
+            notes.append("Converted canopy_cover from FARSITE's classes to percent.")
+            return np.select([values == code for code in _COVER_OF_CLASS], list(_COVER_OF_CLASS.values()), values)
+        factor = 100.0 if fractions or ("fraction" in band.unit and positive.max() <= 1) else 1 / stored_scale
     elif name == "canopy_height":
-        if re.search(r"\b(feet|foot|ft)\b", band.unit):
-            factor = 10 * FOOT_M / stored_scale
+        metres = metres_in(band.unit or re.sub(r"\d+ ?[a-z]+", "", band.name)) or 1  # "1km" is the size of its cells
+        if metres != 1 or scale:
+            factor = 10 * metres / stored_scale
         else:
             # LANDFIRE's heights in m x 10 are multiples of 5, and no canopy reaches 120 m.
-            in_metres = not scale and positive.max() < 120 and (bool(band.unit) or bool((positive % 5).any()))
-            factor = 10 if in_metres else 1
-    elif re.search(r"\b(lb|pounds?)\b", band.unit):
+            factor = 10 if positive.max() < 120 and (band.unit or (positive % 5).any()) else 1
+    elif re.search(r"\b(lbs?|pounds?)\b", band.unit):
         factor = 100 * _POUND_PER_CUBIC_FOOT / stored_scale
     else:
-        factor = 100 if fractional and positive.max() <= 1 else 1
+        factor = 100 if fractions else 100 / stored_scale if scale else 1
     if factor != 1:
         notes.append(f"Multiplied {name} by {factor:.4g} to bring it to the folder's unit.")
     return values * np.float32(factor)
+
+
+def _check_unit(name: str, band: Band) -> None:
+    pattern, choices = _KNOWN_UNITS.get(name, ("", "m, ft or 'm x 10'"))
+    if band.unit and not (re.search(pattern, band.unit) if pattern else metres_in(band.unit)):
+        raise InputError(f"{band}: the unit {band.unit!r} is not understood. Give --unit {name}= with {choices}.")

@@ -36,6 +36,7 @@ _HIGHEST = r"max(imum|ima)?|high|tmax|tmmx|rmax|mx2t|tasmax|vpdmax"
 _LOWEST = r"min(imum|ima)?|low|tmin|tmmn|rmin|rhmin|hursmin"
 _OF_EXTREME = {("temperature", True): "tmax", ("humidity", False): "rh_min", ("vpd", True): "vpd_max"}
 _MAX_SCREEN_HEIGHT_M = 10
+_EYE_LEVEL_M = 2.0
 
 
 def has_words(text: str, pattern: str) -> bool:
@@ -61,6 +62,8 @@ def quantity_of(name: str, about: str = "") -> str | None:
 
 def wind_height_in(name: str) -> float | None:
     """In metres. The number in "u100" or "10v" is one."""
+    if has_words(plain(name), "mid ?flame|eye ?level"):
+        return _EYE_LEVEL_M
     apart = r"\b(?:[uv]|[uv]grd|ws|wd|speed) ([1-9]\d?[05]|1000)\b(?! ?(?:min|h\b|hour|s\b))"
     short = re.search(rf"\b(?:[uv]|ws|wd)(\d+)\b|\b(\d+)[uv]\b|{apart}", plain(name))
     return height_in(name) or (float("".join(short.groups(""))) if short else None)

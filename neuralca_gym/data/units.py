@@ -64,16 +64,16 @@ _SPELLINGS = {
     "pressure": {Unit("kPa", 1.0): r"kpa", Unit("hPa", 0.1): r"hpa|mb|mbar", Unit("Pa", 0.001): r"pa"},
 }
 _SCALES = {r"tenths?": 0.1, r"hundredths?": 0.01, r"tens|10 ?s(?= (of )?deg)": 10.0}
-_TOWARDS = r"towards?|to(?! (true|north|\d))"
-_HEIGHT = r"(?<![\d.])(\d{1,3}(?:\.\d+)?)[ _-]?(m|met(?:er|re)s?|ft|feet|foot)(?![a-z]| ?/| s\b| per)"
+_TOWARDS = r"towards?|(?<!relative )(?<!respect )to(?=$| (dir|deg|rad|which))"
+_HEIGHT = r"(?<![\d.])(\d{1,3}(?:\.\d+)?)[ _-]?(m|met(?:er|re)s?|ft|feet|foot|'(?!s))(?![a-z]| ?/| s\b| per)"
 _LENGTHS = {r"feet|foot|ft|ftus": FOOT_M, r"cm|centimet\w+": 0.01, r"dm|decimet\w+": 0.1, r"km|kilomet\w+": 1000.0}
 # Words and numbers that change nothing about a value, and those that would.
 _HARMLESS = (
     r"\d+ ?(mins?|minutes?|h|hrs?|hours?)|set \d+d?|0 (to )?3(60|59)|n 0|0 n(orth)?|"
-    r"(relative )?to|from|true|north|of|at|in|the|meteorological|"
+    r"(relative )?to|from|true|north|of|at|in|the|meteorological|scalar|vector|blowing|towards?|"
     r"mean|avg|average|hourly|daily|m(ax|in)(imum)?|sum|total|compass|cardinal|clockwise|above|ground|agl|wind"
 )
-_UNIT_LIKE = r"\d+|x\d+|times|scaled|per|beaufort|bft|code"
+_UNIT_LIKE = r"\d+(ths?|s|deg\w*)?|x\d+|times|scaled|per|beaufort|bft|code"
 _ANGLE_LIKE = (
     r"m|mag|magnetic|grid|math\w*|cartesian|oceanographic|ccw|(anti|counter)(clockwise)?|east|south|"
     r"grads?|gon|mils?|points|pts|sectors?"
@@ -89,7 +89,9 @@ def unit_in(text: str, kind: str) -> Unit | None:
         rest, count = re.subn(rf"\b({pattern})\b", " ", rest)
         scale *= factor**count
     unit = next((unit for unit, spelling in _SPELLINGS[kind].items() if re.search(rf"\b({spelling})\b", rest)), None)
+    before = rest
     if unit:
+        before = re.split(rf"\b(?:{_SPELLINGS[kind][unit]})\b", rest)[0]
         rest = re.sub(rf"\b({_SPELLINGS[kind][unit]})\b", " ", rest)
     if kind == "direction" and (scale != 1 or re.search(rf"\b({_TOWARDS})\b", _words(text))):
         towards = re.search(rf"\b({_TOWARDS})\b", _words(text))
@@ -97,10 +99,13 @@ def unit_in(text: str, kind: str) -> Unit | None:
     left = re.sub(rf"\b({_HARMLESS})\b", " ", rest).split()
     bracketed = _words(" ".join(map("".join, re.findall(BRACKETS, text)))).split()
     suspect = f"{_UNIT_LIKE}|{_ANGLE_LIKE}" if kind == "direction" else _UNIT_LIKE
-    odd = [word for word in left if re.fullmatch(suspect, word) or (not unit and word in bracketed)]
+    # An unknown word in the brackets may be the unit, or scale the one that follows it.
+    odd = [word for word in left if re.fullmatch(suspect, word) or (word in bracketed and word in before.split())]
     # Outside the brackets, 10 is the height and 1 is the first sensor, as in wind_speed_10.
     if [
-        word for word in odd if word not in ("1", "10") or word in bracketed or re.search(r"(\bx|[*/\u00d7]) ?10", text)
+        word
+        for word in odd
+        if word not in ("1", "10") or word in bracketed or re.search(r"(\bx|[*/\u00d7]) ?10|10.?deg", text)
     ]:
         raise UnknownUnitError(" ".join(odd))
     return unit and unit._replace(factor=unit.factor * scale)
@@ -113,7 +118,7 @@ def unit_names(kind: str) -> str:
 def height_in(text: str) -> float | None:
     """The height in metres that a text such as "wind_speed_80m" or "20 ft" states."""
     match = re.search(_HEIGHT, text, re.IGNORECASE)
-    return float(match[1]) * (metres_in(match[2]) or 1) if match else None
+    return float(match[1]) * (metres_in(match[2]) or FOOT_M) if match else None
 
 
 def metres_in(text: str) -> float | None:

@@ -30,6 +30,9 @@ def wind_on_the_day(fire):
         ("speed (m s-1),wind_to_direction", "5,40"),
         ("10 min mean wind speed (m/s),direction (blowing towards)", "5,40"),
         ("speed 33 ft (m/s),direction (0-360)", "5,220"),
+        ("20' wind speed (km/h),direction (degrees relative to geographic north)", "15.652,220"),
+        ("height_m,speed_ms,dir", "80,12,90\n2020-08-01,10,5,220"),
+        ("latitude,longitude,speed_ms,dir", "34.5,243,12,90\n2020-08-01,34.25,243,5,220"),
         ("u10,v10", "3.2139,3.8302"),
         ("sknt,sped,drct", "9.719,11.185,220"),
         (
@@ -51,6 +54,9 @@ def test_what_a_header_states_is_understood(fire_with, text_file, headings, valu
         ("speed (0.5 m/s),direction", "50,220", "not understood", {"units": {"speed": "0.1 m/s"}}),
         ("speed_ms,direction (deg magnetic)", "5,220", "magnetic", {"units": {"direction": "degrees"}}),
         ("speed_ms,direction (16 points)", "5,22", "not understood", {"units": {"direction": "tens of degrees"}}),
+        ("speed (décimas de m/s),direction", "50,220", "decimas", {"units": {"speed": "0.1 m/s"}}),
+        ("speed_ms,direction_10deg", "5,22", "10deg", {"units": {"direction": "tens of degrees"}}),
+        ("eye level wind speed (m/s),dir", "3.615,220", "wind at 2 m", {"wind_height": "2m"}),
         ("WS2M (m/s),WD2M", "3.615,220", "wind at 2 m", {"wind_height": "2m"}),
         ("speed (m/s) at 100 ft,direction", "5.959,220", "wind at 30.48 m", {"wind_height": "100ft"}),
         ("speed a (m/s),speed b (m/s),dir", "9,5,220", "several columns", {"columns": {"speed": "speed b"}}),
@@ -64,6 +70,13 @@ def test_the_rest_is_refused_by_name_and_settled_by_an_option(fire_with, text_fi
     with pytest.raises(InputError, match=f"station.csv.*{cause}"):
         fire_with(wind=path)
     assert wind_on_the_day(fire_with(wind=path, **answer)) == (5, 220)
+
+
+def test_lines_above_the_header_state_units_and_heights(fire_with, text_file):
+    above = "# Wind speed in 0.1 km/h", "# Wind direction: tens of degrees", "# Wind measured at 20 ft"
+    assert wind_on_the_day(fire_with(wind=text_file(*above, "date,speed,dir", "2020-08-01,156.52,22"))) == (5, 220)
+    with pytest.raises(InputError, match="in m/s, but a line above the header says"):
+        fire_with(wind=text_file(*above, "date,speed_ms,dir", "2020-08-01,5,22"))
 
 
 def test_directions_that_never_pass_36_are_asked_about(fire_with, text_file):
@@ -87,6 +100,10 @@ def test_a_column_that_no_file_has(fire_with, text_file):
         ([], "time,time zone", "2020-08-01 {:02}:00,PDT", {}),
         ([], "Fecha y hora oficial", "01.08.2020 {:02}:00", {}),
         ([], "year,doy,hour", "2020,214,{}", {"wind_timezone": "UTC-7"}),
+        (["# All times are Pacific Daylight Time"], "time", "2020-08-01 {:02}:00", {}),
+        (["UTC offset: -7"], "time", "2020-08-01 {:02}:00", {}),
+        ([], "time (Pacific)", "2020-08-01 {:02}:00", {}),
+        ([], "time,utc_offset_seconds", "2020-08-01 {:02}:00,-25200", {}),
         (["# Time zone: America/Los_Angeles"], "time", "2020-08-01 {:02}:00", {}),
         ([OPEN_METEO, "34,-117,9,-25200,America/Los_Angeles,GMT-7", ""], "time", "2020-08-01T{:02}:00", {}),
         ([OPEN_METEO, "34,-117,9,-25200.0,America/Los_Angeles,GMT-7", ""], "time", "2020-08-01T{:02}:00", {}),
@@ -102,6 +119,8 @@ def test_a_stated_zone_keeps_a_local_day_whole(fire_with, text_file, above, time
 def test_an_unknown_zone_and_warm_nights_are_asked_about(fire_with, text_file):
     with pytest.raises(InputError, match=r"IST is not known.*--wind-timezone"):
         fire_with(wind=text_file("time (IST),speed_ms,dir", "2020-08-01 12:00,5,220"))
+    with pytest.raises(InputError, match="'IST' is not a known time zone"):
+        fire_with(wind=text_file("# Time zone: IST", "time,speed_ms,dir", "2020-08-01 12:00,5,220"))
     with pytest.raises(InputError, match="utc_offset_seconds is"):
         fire_with(wind=text_file(OPEN_METEO, "34,-117,9,(25200),,", "time,speed_ms,dir", "2020-08-01 12:00,5,220"))
     rows = [f"2020-08-01 {hour:02}:00,5,220,{20 + 8 * np.cos((hour - 15) * np.pi / 12):.1f}" for hour in range(24)]

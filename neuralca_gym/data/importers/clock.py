@@ -14,6 +14,8 @@ from neuralca_gym.errors import InputError, import_extra
 LOCAL: Final = "local"
 Zone = tzinfo | Literal["local"]
 
+_US_ZONES = {"pacific": ("America/Los_Angeles", -8), "mountain": ("America/Denver", -7)}
+_US_ZONES |= {"central": ("America/Chicago", -6), "eastern": ("America/New_York", -5)}
 _OFFSET = r"(?:UTC|GMT|^) ?([+-])(\d\d?)(?::?(\d\d))?(?!\d)"
 _REGION = r"\b(?:Africa|America|Asia|Atlantic|Australia|Canada|Etc|Europe|Indian|Pacific|US)/[\w/+-]+"
 
@@ -67,6 +69,11 @@ def zone_in(text: str) -> Zone | None:
         return parse_zone(region[0], "The zone")
     if (offset := re.search(_OFFSET, text, re.IGNORECASE)) and int(offset[2]) < 15:
         return timezone(int(f"{offset[1]}1") * timedelta(hours=int(offset[2]), minutes=int(offset[3] or 0)))
+    if (
+        coast := re.search(rf"\b({'|'.join(_US_ZONES)})(?: (standard|daylight)| time|$)", plain(text))
+    ) and "austral" not in plain(text):
+        name, hours = _US_ZONES[coast[1]]
+        return timezone(timedelta(hours=hours + (coast[2] == "daylight"))) if coast[2] else ZoneInfo(name)
     for word in plain(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text)).split():
         if word.upper() in ZONE_HOURS:
             return timezone(timedelta(hours=ZONE_HOURS[word.upper()]))

@@ -2,13 +2,16 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import UTC, timedelta, timezone
 from pathlib import Path
 
-from neuralca_gym.data.importers.clock import LOCAL, Zone, zone_in
+from neuralca_gym.data.importers.clock import LOCAL, Zone, parse_zone, zone_in
+from neuralca_gym.data.importers.station_rows import rows_where
+from neuralca_gym.data.quantities import KINDS, quantity_of
 from neuralca_gym.data.tables import Table, plain, read_text
-from neuralca_gym.data.units import height_in
+from neuralca_gym.data.units import UnknownUnitError, height_in, unit_in
 from neuralca_gym.data.wind_table import TWENTY_FEET_M
 from neuralca_gym.errors import InputError
 
@@ -37,6 +40,7 @@ class Layout:
     zone: Zone | None = None
     height_m: float | None = None
     time_column: str | None = None
+    stated_units: Mapping[str, str] = field(default_factory=dict)  # above the header, and binding like it
 
 
 def layout_of(table: Table, zone: Zone | None) -> Layout:
@@ -49,7 +53,12 @@ def layout_of(table: Table, zone: Zone | None) -> Layout:
         return _lcd(table)
     if any("NASA/POWER" in remark for remark in remarks):
         table = _power(table, remarks)
-    layout = Layout(table, zone=zone or _zone_above(table, remarks), height_m=_height_above(remarks))
+    layout = Layout(
+        table,
+        stated_units=_units_above(remarks),
+        zone=zone or _zone_above(table, remarks),
+        height_m=_height_above(remarks),
+    )
     if any(name.startswith("wind azimuth") for name in names):  # FEMS, of the US fire weather stations
         return replace(layout, height_m=layout.height_m or TWENTY_FEET_M)
     if {"hourly", "hour", "ws", "wd"} <= names:  # the weather streams of Canada's fire danger system
@@ -81,17 +90,37 @@ def _zone_above(table: Table, remarks: list[str]) -> Zone | None:
     for index, names in enumerate(list(map(plain, row)) for row in table.preamble):
         if "utc offset seconds" in names:  # Open-Meteo keeps to one offset all year round
             cells = ("".join(row[names.index("utc offset seconds") :][:1]) for row in table.preamble[index + 1 :])
-            text = next((cell for cell in cells if re.search(r"\d", cell)), "").replace("\N{MINUS SIGN}", "-")
-            if not (offset := re.fullmatch(r"([-+]?(?:0|[1-5]?\d[ ,.]?\d00))([.,]0+)?", text)):
-                raise InputError(f"{table.path}: utc_offset_seconds is {text!r}. Correct it, or give --wind-timezone.")
-            return timezone(timedelta(seconds=int(re.sub("[ ,.]", "", offset[1]))))
-    said = (re.search(r"(?i)(?:time ?zone|\b(?:dates|times?)\b.*\b(?:in|are)\b)\W*(.+)", remark) for remark in remarks)
+            return zone_of_seconds(table, next((cell for cell in cells if re.search(r"\d", cell)), ""))
+    for remark in remarks:
+        if stated := re.fullmatch(r"(?i)\W*time ?zone\s*[:=]\s*(\S.*?)\s*", remark):
+            return zone_in(stated[1]) or parse_zone(stated[1], f"{table.path}: give --wind-timezone, since")
+    said = (
+        re.search(r"(?i)(?:time ?zone|utc.offset|\b(?:dates|times?)\b.*?\b(?:in|are)\b)[\s:=]*(.+)", remark)
+        for remark in remarks
+    )
     return next((zone for match in said if match and (zone := zone_in(match[1]))), None)
 
 
+def zone_of_seconds(table: Table, text: str) -> Zone:
+    if not (offset := re.fullmatch(r"([-+]?(?:0|[1-5]?\d[ ,.]?\d00))([.,]0+)?", text.replace("\N{MINUS SIGN}", "-"))):
+        raise InputError(f"{table.path}: utc_offset_seconds is {text!r}. Correct it, or give --wind-timezone.")
+    return timezone(timedelta(seconds=int(re.sub("[ ,.]", "", offset[1]))))
+
+
 def _height_above(remarks: list[str]) -> float | None:
-    said = (remark for remark in remarks if re.search(r"(?i)anemometer|wind.*height", remark))
+    said = (remark for remark in remarks if re.search(r"(?i)anemometer|wind.*(height|measured|\bat \d)", remark))
     return next(filter(None, map(height_in, said)), None)
+
+
+def _units_above(remarks: list[str]) -> dict[str, str]:
+    """From lines such as "# Wind speed in 0.1 m/s" and "Wind direction: tens of degrees"."""
+    units: dict[str, str] = {}
+    for remark in remarks:
+        said = re.fullmatch(r"(?i)\W*(.+?)(?: units?)?(?: (?:is |are )?in |\s*[:=]\s*)(.{1,30}?)[.\s]*", remark)
+        if said and (quantity := quantity_of(said[1])):
+            with suppress(UnknownUnitError):  # then it is a remark about something else
+                units |= {quantity: said[2]} if unit_in(f"({said[2]})", KINDS[quantity]) else {}
+    return units
 
 
 def _with_columns(table: Table, columns: Mapping[str, list[str]]) -> Table:
@@ -138,11 +167,9 @@ def _lcd(table: Table) -> Layout:
         units = _METRIC | {"speed": "m/s"}
     else:  # whole miles an hour; with fractions, the file was converted to something
         units = {} if any(re.search(r"[.,]\d*[1-9]", text) for text in columns["speed"]) else _ENGLISH
-    hourly = _with_columns(table, columns)
-    filled = [index for index, cells in enumerate(zip(*columns.values(), strict=True)) if any(cells)]
-    if not filled:
+    hourly = rows_where(_with_columns(table, columns), list(map(any, zip(*columns.values(), strict=True))))
+    if not hourly.rows:
         raise InputError(f"{table.path} has only summaries of days or months. Download the hourly readings.")
-    hourly = replace(hourly, rows=[hourly.rows[i] for i in filled], lines=[hourly.lines[i] for i in filled])
     return Layout(hourly, units, LOCAL, 10)
 
 

@@ -14,10 +14,18 @@ from neuralca_gym.data.importers.air import in_common_units
 from neuralca_gym.data.importers.clock import Zone, parse_zone, zone_in
 from neuralca_gym.data.importers.placement import north_tilt
 from neuralca_gym.data.importers.readings import Series, WeatherReader, turned
-from neuralca_gym.data.importers.station_layouts import READING_HEADINGS, TIME_HEADINGS, Layout, layout_of, read_wxs
+from neuralca_gym.data.importers.station_layouts import (
+    READING_HEADINGS,
+    TIME_HEADINGS,
+    Layout,
+    layout_of,
+    read_wxs,
+    zone_of_seconds,
+)
+from neuralca_gym.data.importers.station_rows import one_series, rows_where
 from neuralca_gym.data.quantities import KINDS, WIND, has_words, quantity_of, settle_unit, wind_height_in
 from neuralca_gym.data.tables import Table, plain, read_tables
-from neuralca_gym.data.units import Unit, height_in, metres_in
+from neuralca_gym.data.units import Unit
 from neuralca_gym.data.weather_columns import (
     TIME,
     column_named,
@@ -27,7 +35,7 @@ from neuralca_gym.data.weather_columns import (
     read_column,
     read_times,
 )
-from neuralca_gym.data.wind_table import STATION, checked_vectors, refuse_several_stations
+from neuralca_gym.data.wind_table import checked_vectors
 from neuralca_gym.errors import InputError
 
 _EXPECTED = (
@@ -59,13 +67,16 @@ def read_station(path: Path, reader: WeatherReader) -> list[Series]:
 
 
 def _read(layout: Layout, reader: WeatherReader) -> Iterator[Series]:
-    table = _one_station(layout.table, reader.choices.station)
-    named = {key: name for key, wanted in reader.choices.columns.items() if (name := column_named(table, wanted))}
+    chosen = reader.choices.columns.items()
+    named = {key: name for key, wanted in chosen if (name := column_named(layout.table, wanted))}
     reader.named.update(named)
-    heading, texts = read_times(table, ({"time": layout.time_column} if layout.time_column else {}) | named)
+    time_columns = ({"time": layout.time_column} if layout.time_column else {}) | named
+    table, height_m = one_series(layout.table, time_columns, reader)
+    heading, texts = read_times(table, time_columns)
     parsed = parse_moments(texts, table.path, reader.choices.date_order)
-    layout = replace(layout, table=_rows(table, [moment is not None for moment in parsed]))
-    moments = [moment for moment in parsed if moment]
+    if not (moments := [moment for moment in parsed if moment]):
+        raise InputError(f"{table.path}: no row has a date.")
+    layout = replace(layout, table=rows_where(table, list(map(bool, parsed))), height_m=height_m or layout.height_m)
     zone = reader.zone_of_stations or _stated_zone(table, heading) or layout.zone
     times, daily = reader.local_times(moments, table.path, zone)
     guessed = not (zone or daily) and any(isinstance(each, datetime) and not each.tzinfo for each in moments)
@@ -96,14 +107,15 @@ def _column(table: Table, quantity: str, named: dict[str, str], reader: WeatherR
 def _values(layout: Layout, name: str, quantity: str, reader: WeatherReader) -> tuple[NDArray[np.float64], Unit]:
     choices, table = reader.choices, layout.table
     given, usual = choices.units.get(quantity), layout.units.get(quantity) or _ERA5_UNITS.get(name)
-    if KINDS[quantity] != "speed" or not choices.wind_unit or given:
-        return read_column(table, name, quantity, given, usual)
-    values, unit = read_column(table, name, quantity, usual=choices.wind_unit)
-    if unit != settle_unit("--wind-unit", quantity, "", choices.wind_unit):
-        raise InputError(
-            f"{table.path}: the column {name!r} is in {unit.name}, but --wind-unit says {choices.wind_unit}. "
-            f"Drop the option, or overrule the file with --unit {quantity}=UNIT."
-        )
+    option = choices.wind_unit if KINDS[quantity] == "speed" else None
+    above = layout.stated_units.get(quantity)
+    values, unit = read_column(table, name, quantity, given, above or option or usual)
+    for source, other in (("--wind-unit", option), ("a line above the header", above)):
+        if other and not given and unit != settle_unit(source, quantity, "", other):
+            raise InputError(
+                f"{table.path}: the column {name!r} is in {unit.name}, but {source} says {other}. "
+                f"Correct one, or overrule both with --unit {quantity}=UNIT."
+            )
     return values, unit
 
 
@@ -124,7 +136,7 @@ def _wind(layout: Layout, named: dict[str, str], blank: Series, reader: WeatherR
         vectors = np.column_stack([unit.convert(one), other_unit.convert(other)]) * factor
         speeds_ms = np.hypot(*vectors.T)
     else:
-        if "direction" not in reader.choices.units:
+        if "direction" not in {*reader.choices.units, *layout.stated_units}:
             _refuse_tens_of_degrees(table, second, other)
         vectors = checked_vectors(table, unit.convert(one), other * other_unit.factor, other_unit.offset) * factor
         speeds_ms = unit.convert(one) * factor
@@ -145,7 +157,7 @@ def _speeds_alone(layout: Layout, named: dict[str, str], blank: Series, reader: 
 
 def _to_ten_metres(layout: Layout, name: str, named: dict[str, str], reader: WeatherReader) -> float:
     table = layout.table
-    height = wind_height_in(heading_of(table, name)) or _height_in_columns(table) or layout.height_m
+    height = wind_height_in(heading_of(table, name)) or layout.height_m
     if not (reader.choices.height_m or name in named.values() or reader.accepts_height(height)):
         raise InputError(
             f"{table.path}: the column {name!r} is wind at {height:g} m. Give it at 10 m or 20 feet, "
@@ -154,45 +166,18 @@ def _to_ten_metres(layout: Layout, name: str, named: dict[str, str], reader: Wea
     return reader.to_ten_metres(table.path.name, height)
 
 
-def _height_in_columns(table: Table) -> float | None:
-    """As WindNinja has it, in a column of heights beside one of their unit."""
-    names = matching(table.header, r"^((anemometer|sensor|wind) )?height")
-    if not names:
-        return None
-    units = [table.texts(name)[0] for name in matching(names, "units?")]
-    value = table.texts(names[0])[0].replace(",", ".")
-    unit = units[0] if units else "" if metres_in(value) else "ft" if has_words(names[0], "ft|feet") else "m"
-    return height_in(f"{value} {unit}")
-
-
 def _stated_zone(table: Table, heading: str) -> Zone | None:
-    for name in matching(table.header, r"^(tz|time ?zone|utc offset)$"):
+    for name in matching(table.header, r"^(tz|time ?zone|utc offset( seconds| hours)?)$"):
         zones = set(filter(None, table.texts(name)))
         if len(zones) > 1 and not zone_in(heading):
             raise InputError(f"{table.path}: the column {name!r} has several zones. Give one with --wind-timezone.")
         if len(zones) == 1 and not zone_in(heading):
-            return parse_zone(zones.pop(), f"{table.path}: give --wind-timezone, since")
+            if name.endswith("seconds"):
+                return zone_of_seconds(table, zones.pop())
+            return parse_zone(re.sub(r"^(?=\d)", "+", zones.pop()), f"{table.path}: give --wind-timezone, since")
     if not zone_in(heading) and (unknown := re.search(r"[(\[]([A-Z]{2,3}[TZ])[)\]]", heading)):
         raise InputError(f"{table.path}: the time zone {unknown[1]} is not known. Give it with --wind-timezone.")
     return zone_in(heading)
-
-
-def _one_station(table: Table, station: str | None) -> Table:
-    if station and (names := matching(table.header, STATION)):
-        keep = [plain(station) in map(plain, row) for row in zip(*map(table.texts, names), strict=True)]
-        if not any(keep):
-            known = ", ".join(sorted(set(table.texts(names[0])))[:10])
-            raise InputError(f"{table.path} has no station {station!r}. It has: {known}.")
-        table = _rows(table, keep)
-    refuse_several_stations(table, "Choose the one nearest the fire with --station.")
-    return table
-
-
-def _rows(table: Table, keep: list[bool]) -> Table:
-    kept = np.flatnonzero(keep)
-    if not kept.size:
-        raise InputError(f"{table.path}: no row has a date.")
-    return replace(table, rows=[table.rows[i] for i in kept], lines=[table.lines[i] for i in kept])
 
 
 def _as_written(moment: Moment) -> Moment:

@@ -1,8 +1,8 @@
 """The ember settings that reproduce the spot fires in observed perimeters.
 
-A spot fire is a patch of new burn that touches nothing burned before. The model's embers are thrown from each one-day
-step's observed burn, and those that land clear of the fire are its spot fires. The search picks the flight distance
-whose spots lie as far out as the observed ones, and then the rate that gives as many.
+A spot fire is a patch of new burn that touches nothing burned before. The median flight is set to how far out the spots
+lie. Embers are then thrown from the edge of each day's observed burn, and the rate is the one at which they land clear
+of the fire on as many days as had a spot. Each day counts once, because a few ragged perimeters hold most patches.
 """
 
 from collections.abc import Iterator, Sequence
@@ -13,11 +13,11 @@ from numpy.typing import NDArray
 from scipy import ndimage
 
 from neuralca_gym.data.fire import Fire
+from neuralca_gym.forecast.evidence import front_of
 from neuralca_gym.model.day import Weather
 from neuralca_gym.model.settings import Settings
 from neuralca_gym.model.spotting import MAX_EMBERS, fly
 
-DISTANCES_M = np.geomspace(50, 3200, 25)
 RATES = np.geomspace(0.01, 100, 81)
 MIN_SPOT_CELLS = 4  # anything smaller may be an artefact of the perimeter's rasterisation
 MIN_GAP_M, MAX_GAP_M = 60.0, 2000.0  # a patch further out is more likely another ignition
@@ -26,33 +26,26 @@ MAX_STEPS = 8  # of a fire
 
 
 def search_embers(fires: Sequence[Fire], settings: Settings) -> Settings:
-    rng, observed, gaps, numbers = np.random.default_rng(0), list[float](), [], []
+    rng, distances, throws = np.random.default_rng(0), [], []
     for fire in fires:
-        cell_m = fire.landscape.cell_m
         for before, after, weather in _steps(fire):
-            body, clearance, spots = _find_spots(before, after, cell_m)
-            if not len(burned := np.argwhere(body & ~before)):
+            body, clearance, spots = _find_spots(before, after, fire.landscape.cell_m)
+            if not len(edge := np.argwhere(front_of(body) & ~before)):
                 continue
-            observed.extend(spots)
-            draws, burned_ha = rng.uniform(1e-6, 1, (2, THROWS)), len(burned) * fire.landscape.cell_ha
+            draws = rng.uniform(1e-6, 1, (2, THROWS))
+            burned_ha = np.count_nonzero(body & ~before) * fire.landscape.cell_ha
             flight, number = jax.device_get(_fly(draws, weather.wind, weather.wind_absent, burned_ha))
-            landed = rng.choice(burned, THROWS) + np.round(flight * DISTANCES_M[:, None, None] / cell_m).astype(int)
-            gaps.append(ndimage.map_coordinates(clearance, np.moveaxis(landed, -1, 0), order=0, cval=np.inf))
-            numbers.append(number)
-    if not observed:
+            distances += [np.median(spots) / np.median(np.hypot(*flight.T))] if spots else []
+            gaps = np.minimum(clearance, MIN_GAP_M).astype(np.uint8)
+            throws.append((rng.choice(edge, THROWS), flight / fire.landscape.cell_m, gaps, number))
+    if not distances:
         return settings.model_copy(update={"ember_rate": 0.0})
-    gap = np.stack(gaps, axis=1)  # (distances, steps, throws)
-    clear = (gap >= MIN_GAP_M) & (gap <= MAX_GAP_M)
-    thrown = np.minimum(np.outer(RATES, numbers), MAX_EMBERS)  # (rates, steps)
-    rates = abs(clear.mean(axis=2) @ thrown.T - len(observed)).argmin(axis=1)
-    weights = clear * thrown[rates][..., None]
-    medians = [
-        np.quantile(one, 0.5, weights=weight, method="inverted_cdf") if weight.any() else np.inf
-        for one, weight in zip(gap, weights, strict=True)
-    ]
-    best = np.argmin(abs(np.log(np.array(medians) / np.median(observed))))
-    found = {"ember_rate": float(f"{RATES[rates[best]]:.2g}"), "ember_distance_m": float(f"{DISTANCES_M[best]:.2g}")}
-    return settings.model_copy(update=found)
+    distance_m, spotted = np.median(distances), np.zeros(len(RATES))
+    for sources, flight, gaps, number in throws:
+        gap = ndimage.map_coordinates(gaps, (sources + flight * distance_m).T, order=0, mode="nearest")
+        spotted -= np.expm1(-np.mean(gap >= MIN_GAP_M) * np.minimum(RATES * number, MAX_EMBERS))
+    found = {"ember_rate": RATES[abs(spotted - len(distances)).argmin()], "ember_distance_m": distance_m}
+    return settings.model_copy(update={name: float(f"{value:.2g}") for name, value in found.items()})
 
 
 def _steps(fire: Fire) -> Iterator[tuple[NDArray[np.bool_], NDArray[np.bool_], Weather]]:

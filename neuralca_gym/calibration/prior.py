@@ -16,7 +16,7 @@ from neuralca_gym.data.landscape import Landscape
 from neuralca_gym.limits import MAX_WIND_MS
 from neuralca_gym.model.ellipse import fire_ellipse
 from neuralca_gym.model.settings import Settings
-from neuralca_gym.model.terrain import FUEL_ROWS, NO_FUEL_LAYER, Terrain, read_terrain
+from neuralca_gym.model.terrain import NO_FUEL_LAYER, Terrain, read_terrain
 from neuralca_gym.model.weights import Model
 
 PRETRAINED = Path(__file__).with_name("prior.npz")
@@ -88,13 +88,13 @@ def _vary(patch: Terrain, draws: jax.Array) -> tuple[Terrain, jax.Array, jax.Arr
     height = channels[..., :1] * ~plane
     canopy = jnp.where(plane, channels[0, 0, 4:], channels[..., 4:]) * (next(draw) < 0.8)
 
-    row_of_code = np.full(FUEL_ROWS, -1)
-    row_of_code[codes.clip(max=FUEL_ROWS - 1)] = np.arange(len(codes))
+    row_of_code = np.full(SETTINGS.fuel_rows, -1)
+    row_of_code[codes] = np.arange(len(codes))
     rows = jnp.where(plane, 0, jnp.asarray(row_of_code)[fuel])
     shift = (next(draw) * len(codes)).astype(jnp.int32) * (plane | (next(draw) < 0.7))
     swapped = (rows + shift) % len(codes)
     unmapped = (next(draw) < 0.2) | (fuel == NO_FUEL_LAYER).any()
-    fuel = jnp.where(rows < 0, fuel, jnp.asarray(codes.clip(max=FUEL_ROWS - 1))[swapped])
+    fuel = jnp.where(rows < 0, fuel, jnp.asarray(codes)[swapped])
     fuel = jnp.where(unmapped, NO_FUEL_LAYER, fuel)
     swapped = jnp.where(unmapped, row_of_code[STAND_IN_FUEL], swapped)[core, core]
 

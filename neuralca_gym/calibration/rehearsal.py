@@ -4,7 +4,6 @@ from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
-import numpy as np
 
 from neuralca_gym.calibration.examples import Example
 from neuralca_gym.forecast.assimilation import pace_for, trusted
@@ -28,11 +27,17 @@ AREA_FLOOR = 0.01  # of the burned area; added to the growth before its logarith
 class Result(NamedTuple):
     hits: jax.Array  # cells of new burn that the one run shares with the fire, summed over the days
     union: jax.Array
+    known: jax.Array  # cells that had burned before, summed likewise
+    size_error: jax.Array  # of the log of its growth
     squared_error: jax.Array  # of an ensemble's probabilities
     area_error: jax.Array  # the continuous ranked probability score of its log growth
 
     def overlap(self, usual: Any) -> jax.Array:
         return (self.hits + OTHER_IOU * OTHER_UNION * usual) / (self.union + OTHER_UNION * usual)
+
+    @property
+    def whole_overlap(self) -> jax.Array:
+        return (self.hits + self.known) / (self.union + self.known)
 
 
 def turned_ground(model: Model, terrain: Terrain, symmetry: jax.Array) -> Ground:
@@ -86,7 +91,7 @@ def rehearse(model: Model, ground: Ground, example: Example, luck: Luck) -> Resu
             winds,
         )
 
-    best = local.best, trend.best_decay ** np.arange(len(example.weights)), example.wind[1:]
+    best = local.best, trend.best_course(len(example.weights)), example.wind[1:]
     plans = jax.tree.map(lambda first, rest: jnp.concatenate([first[None], rest]), best, jax.vmap(member)(luck))
     runs = jax.lax.map(run, plans)
     return _score(runs[0], runs[1:], example)
@@ -105,10 +110,14 @@ def _score(best: jax.Array, members: jax.Array, example: Example) -> Result:
         return field.sum(axis=(-2, -1))
 
     floor = AREA_FLOOR * example.before.sum()
-    log_areas = jnp.log(total(members) + floor), jnp.log(total(growth) + example.beyond + floor)
+    log_best, log_members, log_growth = (
+        jnp.log(area + floor) for area in (total(best), total(members), total(growth) + example.beyond)
+    )
     return Result(
         hits=weights @ total(jnp.minimum(best, growth)),
         union=weights @ (total(jnp.maximum(best, growth)) + example.beyond),
+        known=weights.sum() * example.before.sum(),
+        size_error=weights @ abs(log_best - log_growth) / weights.sum(),
         squared_error=weights @ (total(ranked_score(members, growth)) + example.beyond),
-        area_error=weights @ ranked_score(*log_areas) / weights.sum(),
+        area_error=weights @ ranked_score(log_members, log_growth) / weights.sum(),
     )

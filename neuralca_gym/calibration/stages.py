@@ -63,17 +63,18 @@ def _adam(peak: float, updates: int, decay: float = 0.0) -> optax.GradientTransf
 
 
 def _by_part(**optimisers: optax.GradientTransformation) -> optax.GradientTransformation:
-    """An optimiser for each of the outlook, its trend, the lattice, the embedding and the rest of the network.
+    """An optimiser for each of the outlook, its trend and weather, the lattice, the embedding and the network.
 
     A part that is not named stays as it is.
     """
 
+    named = ("trend", "weather", "outlook", "lattice", "embedding")
+
     def part(path: Any, _: Any) -> str:
         text = jax.tree_util.keystr(path)
-        named = ("trend", "outlook", "lattice", "embedding")
         return next((name for name in named if name in text), "network")
 
-    frozen = dict.fromkeys(("trend", "outlook", "lattice", "embedding", "network"), optax.set_to_zero())
+    frozen = dict.fromkeys((*named, "network"), optax.set_to_zero())
     return optax.partition(frozen | optimisers, partial(jax.tree.map_with_path, part))
 
 
@@ -117,11 +118,12 @@ class ForecastStage:
     """
 
     name = "fires"
-    BATCH, MEMBERS, PATCHES = 4, 2, 16  # an update's examples, and each one's members and patches of the prior
+    BATCH, MEMBERS, PATCHES = 6, 2, 16  # an update's examples, and each one's members and patches of the prior
     EXAMPLES_A_FIRE, MIN_UPDATES = 8, 10  # in an epoch
-    OUTLOOK_RATE, TREND_RATE = 5.0, 10.0  # over the network's
+    OUTLOOK_RATE, TREND_RATE, WEATHER_RATE = 5.0, 10.0, 20.0  # over the network's
     OUTLOOK_DECAY = 0.1
-    OVERLAP_WEIGHT, BRIER_WEIGHT, AREA_WEIGHT = 4.0, 0.5, 0.5
+    OVERLAP_WEIGHT, WHOLE_WEIGHT, BRIER_WEIGHT, AREA_WEIGHT = 4.0, 1.0, 0.5, 0.5
+    LONE_WEIGHT = 1.0  # a lone perimeter hardly says where it will grow, so its one run aims at the usual amount
     UNMAPPED_WEIGHT = 0.05
     WEATHER_PULL = 0.01  # towards the assumed response, which a few fires must not wear away
 
@@ -143,6 +145,7 @@ class ForecastStage:
             network=_adam(rate, total),
             outlook=_adam(rate * self.OUTLOOK_RATE, total, self.OUTLOOK_DECAY),
             trend=_adam(rate * self.TREND_RATE, total),
+            weather=_adam(rate * self.WEATHER_RATE, total),
         )
         self._gradient = fast_jit()(jax.value_and_grad(self._loss))
         self._update = jax.jit(
@@ -179,6 +182,8 @@ class ForecastStage:
         prior = prior_loss(model, patches, jax.random.key(seed), self.PATCHES, self.UNMAPPED_WEIGHT)
         return (
             self.OVERLAP_WEIGHT * (1 - result.overlap(example.usual))
+            + self.WHOLE_WEIGHT * (1 - result.whole_overlap)
+            + self.LONE_WEIGHT * example.evidence.lone * result.size_error
             + self.BRIER_WEIGHT * result.squared_error / example.usual
             + self.AREA_WEIGHT * result.area_error
             + self._prior_weight * prior

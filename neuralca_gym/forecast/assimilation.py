@@ -35,7 +35,7 @@ from neuralca_gym.model.storage import outlook_of
 from neuralca_gym.model.weights import Model
 from neuralca_gym.model.window import Cutout
 
-MAX_SPEED = 5000.0  # metres a day, that perimeters alone can suggest; wind and weather go on from there
+MAX_SPEED = 3000.0  # metres a day, that perimeters alone can suggest; wind and weather go on from there
 MAX_PACE = 20.0
 LONE_UNIT_SPEED = 500.0  # metres a day that count as pace 1, where no earlier perimeter shows what the ground allows
 ACTIVE_SPEED = 10.0  # metres a day; a slower front is out
@@ -103,7 +103,7 @@ class Outset:
         if members == 1:
             active = front & (TYPICAL_SPEED * np.exp(self._to_cells(local.best)) > ACTIVE_SPEED)
             pace = self._pace(pace_for(local.best, unit_speed, evidence, np))
-            yield Run(self._kindle(maximum_filter(active, 3)), pace, weather * trend.best_decay**steps, seed=seed)
+            yield Run(self._kindle(maximum_filter(active, 3)), pace, weather * trend.best_course(len(steps)), seed=seed)
             return
 
         block_m = block_of(self.fire.landscape.cell_m) * self.fire.landscape.cell_m

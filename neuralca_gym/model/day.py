@@ -112,8 +112,9 @@ def end_day(
     reached = bounding_box(after.unburned < 1)
     if not settings.ember_rate:
         return after, reached
-    burned = jax.lax.stop_gradient(before.unburned - after.unburned)
-    embers = throw_embers(key, burned, weather.wind, weather.wind_absent, ground.cell_m, settings)
+    embers = throw_embers(
+        key, *jax.lax.stop_gradient((before, after)), weather.wind, weather.wind_absent, ground.cell_m, settings
+    )
     return land_embers(after, embers, receptive), union(reached, embers.box)
 
 

@@ -13,7 +13,7 @@ import jax.numpy as jnp
 
 from neuralca_gym.data.landscape import CANOPY_LAYERS
 from neuralca_gym.model.settings import BRANCH_CHANNELS, Settings
-from neuralca_gym.model.terrain import FUEL_ROWS, MARGIN, OUTSIDE, Terrain
+from neuralca_gym.model.terrain import MARGIN, OUTSIDE, Terrain
 
 KERNELS = (3, 5, 7)
 EMBEDDING_SIZE = 4
@@ -68,7 +68,7 @@ class Network(nn.Module):
     def setup(self) -> None:
         windy = self.settings.wind_channels
         hidden = (len(KERNELS), BRANCH_CHANNELS)
-        self.embedding = nn.Embed(FUEL_ROWS, EMBEDDING_SIZE, embedding_init=nn.initializers.normal(0.1))
+        self.embedding = nn.Embed(self.settings.fuel_rows, EMBEDDING_SIZE, embedding_init=nn.initializers.normal(0.1))
         self.branch = [
             nn.Conv(BRANCH_CHANNELS, (size, size), padding="VALID", precision=EXACT, conv_general_dilated=_convolve)
             for size in KERNELS

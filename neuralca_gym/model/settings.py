@@ -39,6 +39,11 @@ class Settings(BaseModel):
     first_dryness: float = Field(default=1.0, gt=0, le=MAX_DRYNESS)  # on the day of its first observation
     dryness_decay: float = Field(default=1.0, gt=0, le=1)  # each day's over the day before's
 
+    @property
+    def fuel_rows(self) -> int:
+        """Of the embedding. The paper's stops short of the last two fuel models, which then share a row."""
+        return 205 if self.elliptical else 203
+
     @model_validator(mode="after")
     def _wind_enters_once(self) -> Self:
         if self.elliptical == (self.wind_channels > 0):

@@ -51,8 +51,7 @@ def simulate(
 def _end_day(
     key: jax.Array, before: FireState, after: FireState, ground: Ground, weather: Weather, settings: Settings
 ) -> tuple[FireState, Embers]:
-    burned = before.unburned - after.unburned
-    embers = throw_embers(key, burned, weather.wind, weather.wind_absent, ground.cell_m, settings)
+    embers = throw_embers(key, before, after, weather.wind, weather.wind_absent, ground.cell_m, settings)
     return die_down(after, ground, weather.dryness, settings), embers
 
 

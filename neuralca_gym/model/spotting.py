@@ -7,6 +7,7 @@ import jax.numpy as jnp
 
 from neuralca_gym.model.automaton import FireState
 from neuralca_gym.model.ellipse import REFERENCE_WIND_MS, STAND_IN_WIND_MS
+from neuralca_gym.model.rates import dilate
 from neuralca_gym.model.settings import Settings
 
 MAX_EMBERS = 16  # a day
@@ -29,14 +30,22 @@ class Embers(NamedTuple):
 
 
 def throw_embers(
-    key: jax.Array, burned: jax.Array, wind: jax.Array, wind_absent: jax.Array, cell_m: jax.Array, settings: Settings
+    key: jax.Array,
+    before: FireState,
+    after: FireState,
+    wind: jax.Array,
+    wind_absent: jax.Array,
+    cell_m: jax.Array,
+    settings: Settings,
 ) -> Embers:
-    """`burned` (rows, columns) is the share of each cell that burned today."""
+    """With elliptical weights they leave the edge of the day's burn: a fast fire overruns those from further back."""
     # One draw for all: each call to the generator costs more than the rest of this function.
     draws = jax.random.uniform(key, (4, MAX_EMBERS), jnp.float32, minval=1e-6)
-    sources, total = _sample_cells((burned * WEIGHT_LEVELS).astype(jnp.int32), draws[0])
+    weights = ((before.unburned - after.unburned) * WEIGHT_LEVELS).astype(jnp.int32)
+    sources, total = _sample_cells(weights * dilate(after.unburned > 0.5) if settings.elliptical else weights, draws[0])
+    burned_ha = (total > 0) * weights.sum() / WEIGHT_LEVELS * cell_m**2 / 10_000
     at_sources = wind if wind.ndim == 1 else wind[:, sources[:, 0], sources[:, 1]]
-    flight, number = fly(draws[2:], at_sources, wind_absent, total / WEIGHT_LEVELS * cell_m**2 / 10_000)
+    flight, number = fly(draws[2:], at_sources, wind_absent, burned_ha)
     cells = jnp.round(flight * settings.ember_distance_m / cell_m).astype(jnp.int32)
     return Embers(sources + cells, draws[1] < settings.ember_rate * number / MAX_EMBERS)
 

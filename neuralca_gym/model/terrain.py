@@ -9,7 +9,6 @@ from neuralca_gym.data.landscape import CANOPY_LAYERS, Landscape, can_burn
 from neuralca_gym.model.settings import Settings
 
 MARGIN = 3  # cells that the widest kernel reaches
-FUEL_ROWS = 203
 NO_FUEL_LAYER = 0  # the embedding's row for a landscape without a fuel layer
 OUTSIDE = -1  # zero padding, in place of a fuel code
 CANOPY_SCALES = (45.0, 100.0, 550.0)
@@ -65,7 +64,7 @@ def read_terrain(landscape: Landscape, settings: Settings, window: tuple[int, in
         dtype=np.float32,
     )
     codes = cut(landscape.fuel_model).astype(np.int32)
-    fuel = codes.clip(NO_FUEL_LAYER, FUEL_ROWS - 1)
+    fuel = codes.clip(NO_FUEL_LAYER, settings.fuel_rows - 1)
     if not settings.local_inputs:
         channels, fuel = channels * inside[..., None], np.where(inside, fuel, OUTSIDE)
 

@@ -24,7 +24,7 @@ def test_an_example_keeps_the_areas_and_the_days():
     perimeters = [disc(SHAPE, radius, (60, 70)) for radius in (20, 30, 130)]
     first = cut_examples(drawn_fire(plain(SHAPE), perimeters, offsets=(0, 1, 3)), SETTINGS)[0]
     cells = (first.terrain.cell_m / 30) ** 2
-    assert first.weights.tolist() == [1, 0, 1, 0, 0, 0, 0]
+    assert first.weights.tolist() == [1, 0, 1] + [0] * 7
     assert first.before.sum() * cells == pytest.approx(perimeters[0].sum())
     grown = (first.growth.sum(axis=(1, 2), dtype="f4") + first.beyond)[[0, 2]] * cells
     np.testing.assert_allclose(grown, [later.sum() - perimeters[0].sum() for later in perimeters[1:]], rtol=1e-3)
@@ -58,11 +58,12 @@ def test_turned_ground_is_what_the_network_makes_of_the_turned_landscape(symmetr
 
 
 def test_embers_follow_the_spot_fires_observed():
-    def found(*spots):
-        grown = np.logical_or.reduce([disc(SHAPE, 40), *(disc(SHAPE, 2, spot) for spot in spots)])
-        return search_embers([drawn_fire(plain(SHAPE), [disc(SHAPE, 30), grown], wind=(5, 0))], SETTINGS)
+    def found(spot, spotted=1):
+        """Of eight fires that grow alike, so many throw a spot."""
+        ends = [disc(SHAPE, 40) | (disc(SHAPE, 2, spot) & (index < spotted)) for index in range(8)]
+        return search_embers([drawn_fire(plain(SHAPE), [disc(SHAPE, 30), end], wind=(5, 0)) for end in ends], SETTINGS)
 
-    near, far, many = found((100, 177)), found((100, 200)), found((80, 196), (100, 200), (120, 196))
-    assert found().ember_rate == 0
+    near, far, often = found((100, 177)), found((100, 200)), found((100, 200), 4)
+    assert found((100, 200), 0).ember_rate == 0
     assert 150 <= near.ember_distance_m <= 450 < 700 <= far.ember_distance_m  # the spots lie 210 and 900 m out
-    assert many.ember_rate == pytest.approx(3 * far.ember_rate, rel=0.4)
+    assert often.ember_rate == pytest.approx(np.log(4 / 8) / np.log(7 / 8) * far.ember_rate, rel=0.2)

@@ -137,9 +137,14 @@ def test_a_cell_does_not_depend_on_the_window_round_it():
 @pytest.mark.parametrize(("cell_m", "number", "flight"), [(30, 1.8, 19), (60, 7.2, 9.5)])
 def test_embers_fly_downwind_from_new_burn_in_the_stated_number(cell_m, number, flight):
     settings = SETTINGS.model_copy(update={"ember_rate": 20.0, "ember_distance_m": 600.0})
-    burned = jnp.asarray(square((30, 40), (20, 30)), jnp.float32)  # 9 ha of 30 m cells, so 1.8 embers at 5 m/s
+    before, after = (
+        ignite(np.zeros((64, 64))),
+        ignite(square((30, 40), (20, 30))),
+    )  # 9 ha of 30 m cells, so 1.8 embers at 5 m/s
     keys = jax.random.split(jax.random.key(0), 2000)
-    embers = jax.vmap(lambda key: throw_embers(key, burned, jnp.array([0.0, 5.0]), False, cell_m, settings))(keys)
+    embers = jax.vmap(lambda key: throw_embers(key, before, after, jnp.array([0.0, 5.0]), False, cell_m, settings))(
+        keys
+    )
     assert embers.alight.sum(axis=1).mean() == pytest.approx(number, rel=0.05)
     row, column = np.median(np.asarray(embers.cells)[embers.alight], axis=0)
     assert (row, column) == (pytest.approx(34.5 - flight, abs=2), pytest.approx(24.5, abs=1))

@@ -32,11 +32,12 @@ def test_the_automaton_burns_the_ellipses_area(model, wind, dryness):
     shape, model = (260, 260), model.with_settings(ember_rate=0)
     ground, weather = prepare_ground(model, plain(shape, 122)), Weather.of(wind, dryness)
     (fire,) = simulate(model, ground, ignite(square((170, 171), (100, 101), shape)), [weather])
-    radius = mean_speed(model, ground, weather)[0, 0] / 30
+    radius = float(mean_speed(model, ground, weather)[0, 0]) / 30
     assert fire.p_fire.sum() == pytest.approx(np.pi * radius**2, rel=0.15)
 
 
 def test_the_written_gradient_equals_the_derived_one(model):
+    model = model.with_settings(hazard_cutoff=0)
     landscape, rng = generate_landscape(1, (24, 30)), np.random.default_rng(0)
     spread = day_spread(model, prepare_ground(model, landscape), Weather.of((2, -1), 0.5))
     fire, weights = ignite(0.9 * square((10, 14), (12, 16), (24, 30))), rng.normal(size=(2, 24, 30))

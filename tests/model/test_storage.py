@@ -1,10 +1,19 @@
+from pathlib import Path
+
 import jax
 import numpy as np
 import pytest
-from handmade import SETTINGS
+from handmade import SETTINGS, square
+from made_fires import disc, drawn_fire
 
+from neuralca_gym.data.generator import generate_landscape
 from neuralca_gym.errors import InputError
+from neuralca_gym.forecast.run import forecast
+from neuralca_gym.model.automaton import ignite
+from neuralca_gym.model.day import Weather
+from neuralca_gym.model.ground import prepare_ground
 from neuralca_gym.model.settings import Settings
+from neuralca_gym.model.simulation import simulate
 from neuralca_gym.model.storage import load_model, save_model
 from neuralca_gym.model.weights import Model
 
@@ -69,3 +78,13 @@ def test_the_bundled_weights_come_back_with_their_outlook(tmp_path):
     save_model(bundled, tmp_path / "copy.npz")
     assert bundled.outlook is not None
     jax.tree.map(np.testing.assert_array_equal, load_model(tmp_path / "copy.npz"), bundled)
+
+
+def test_the_weights_of_release_0_1_open_and_run_as_they_did():
+    model = load_model(Path(__file__).with_name("format_1.npz"))
+    landscape, perimeter = generate_landscape(3, (128, 128)), square((60, 64), (30, 34), (128, 128))
+    days = simulate(model, prepare_ground(model, landscape), ignite(perimeter), [Weather.of((3.0, 0.0))] * 3)
+    np.testing.assert_allclose([0.09 * fire.p_fire.sum() for fire in days], [23.35, 102.43, 202.98], rtol=3e-3)
+    fire = drawn_fire(landscape, [disc((128, 128), 10), disc((128, 128), 16)], wind=(2, 0))
+    for options in ({}, {"ensemble": 2}, {"cell_m": 60}):
+        assert 20 < forecast(fire, days=2, model=model, **options).growth_ha.max() < 600

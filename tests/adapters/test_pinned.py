@@ -1,4 +1,4 @@
-"""What each id did when it was released. A change that fails here needs a new version of the id."""
+"""What each id does in this minor version. A change that fails here raises that, and goes in the changelog."""
 
 import gymnasium as gym
 import numpy as np

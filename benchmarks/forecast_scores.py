@@ -1,19 +1,16 @@
-"""Score forecasts of the real fires beside the baselines. Prints the Markdown tables of docs/model-card.md.
+"""Score forecasts of the six fires beside the baselines. Prints those tables of docs/model-card.md.
 
-    python benchmarks/forecast_scores.py --data ../shared
-    python benchmarks/forecast_scores.py --data ../shared --only validation --model seven.npz
+    python benchmarks/forecast_scores.py --data DATA
 
-Only "validation" may guide a choice: it knows seven observations and scores the next three. The other tables score
-observations after the tenth.
+It scores the observations after the tenth, so it must not guide a choice. The corpus's validation fires are for that.
 """
 
 import argparse
 from collections.abc import Iterator
 from pathlib import Path
 
-import jax.numpy as jnp
-import numpy as np
 import rasterio
+from corpus_protocol import uniform
 from tables import Rows, print_table
 
 from neuralca_gym.data.fire import Fire
@@ -26,17 +23,9 @@ from neuralca_gym.forecast.scores import Scores
 from neuralca_gym.model.storage import load_model
 from neuralca_gym.model.weights import Model
 
-KNOWN, VALIDATION_KNOWN, MEMBERS = 10, 7, 16
+KNOWN, MEMBERS = 10, 16
+TABLES = ("each", "paper", "six")
 HEADING = ["forecast", "IoU", "growth IoU", "precision", "recall", "Manhattan", "Brier"]
-
-
-def uniform_rates(model: Model) -> Model:
-    """The same eight rates in every cell, whatever its ground and wind. They add up to 0.3."""
-    ones = np.log(np.e - 1)
-    logits = jnp.array([np.log(0.0375 / 0.9625), -30, -30, -30, ones, ones])
-    return model.replace(
-        params=model.params | {"output_kernel": 0 * model.params["output_kernel"], "output_bias": logits}
-    )
 
 
 def row(name: str, scores: Scores) -> list[str]:
@@ -52,17 +41,17 @@ def baseline_rows(comparisons: list[Comparison]) -> Rows:
     return (row(name, scores) for name, scores in mean_of_fires(comparisons).items() if name != MODEL)
 
 
-def variants(fires: list[Fire], known: int, model: Model) -> Rows:
+def variants(fires: list[Fire], model: Model) -> Rows:
     yield HEADING
     settings = {
         "model": {},
         f"ensemble of {MEMBERS}": {"ensemble": MEMBERS},
         "without embers": {"embers": False},
-        "uniform rates in place of the network": {"model": uniform_rates(model)},
+        "without the network": {"model": uniform(model)},
         "without assimilation": {"assimilation": False},
     }
     for name, changes in settings.items():
-        comparisons = [compare(forecast(fire, known, **{"model": model} | changes)) for fire in fires]
+        comparisons = [compare(forecast(fire, KNOWN, **{"model": model} | changes)) for fire in fires]
         yield model_row(name, comparisons)
     yield from baseline_rows(comparisons)
 
@@ -99,32 +88,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--data", type=Path, required=True, help="a folder with fires/ and reference/")
     parser.add_argument("--model", help="default: the bundled weights")
-    parser.add_argument("--left-out", type=Path, help="a folder with FIRE.npz, calibrated without that fire")
-    parser.add_argument(
-        "--only", nargs="+", default=["six", "each", "paper", "quarry"], help="or: validation, left-out"
-    )
+    parser.add_argument("--only", nargs="+", choices=TABLES, default=TABLES)
     arguments = parser.parse_args()
 
-    model, folder = load_model(arguments.model), arguments.data / "fires"
-    six, quarry = [read_fire(folder / name) for name in PAPER_CROPS], read_fire(folder / "Quarry_2023")
-
-    def each(weights_for) -> Rows:
-        cases = ((fire.name, compare(forecast(fire, KNOWN, model=weights_for(fire)))) for fire in six)
-        return side_by_side("fire", cases)
-
+    model, six = load_model(arguments.model), [read_fire(arguments.data / "fires" / name) for name in PAPER_CROPS]
     tables = {
-        "validation": lambda: variants([fire.first(KNOWN) for fire in six], VALIDATION_KNOWN, model),
-        "six": lambda: variants(six, KNOWN, model),
-        "each": lambda: each(lambda fire: model),
-        "left-out": lambda: each(lambda fire: arguments.left_out / f"{fire.name}.npz"),
+        "six": lambda: variants(six, model),
+        "each": lambda: side_by_side("fire", ((one.name, compare(forecast(one, KNOWN, model=model))) for one in six)),
         "paper": lambda: paper_protocol(six, model, arguments.data / "reference/published_forecasts"),
-        "quarry": lambda: side_by_side(
-            "observations known",
-            (
-                (str(known), compare(forecast(quarry.first(known + 10), known, model=model)))
-                for known in range(KNOWN, 31, 5)
-            ),
-        ),
     }
     for name in arguments.only:
         print_table(name, tables[name]())

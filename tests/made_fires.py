@@ -34,7 +34,7 @@ def drawn_fire(landscape, perimeters, offsets=None, wind=(0, 0), name="drawn"):
 def generated_fire(model, landscape, winds, dryness=1.0, name="generated"):
     """What `model` makes of a small fire in the middle of the map, observed daily."""
     first = disc(landscape.shape, 4)
-    weather = [Weather.of(wind, dryness) for wind in winds]
+    weather = map(Weather.of, winds, np.broadcast_to(dryness, len(winds)))
     states = simulate(model, prepare_ground(model, landscape), ignite(first), weather)
     burned = np.array([first, *(np.asarray(state.p_fire) > 0.5 for state in states)])
     dates = days(*range(len(burned)))

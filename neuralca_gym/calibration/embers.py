@@ -30,7 +30,7 @@ def search_embers(fires: Sequence[Fire], settings: Settings) -> Settings:
     for fire in fires:
         for before, after, weather in _steps(fire):
             body, clearance, spots = _find_spots(before, after, fire.landscape.cell_m)
-            if not len(edge := np.argwhere(front_of(body) & ~before)):
+            if not len(edge := np.argwhere(front_of(body, ~body) & ~before)):
                 continue
             draws = rng.uniform(1e-6, 1, (2, THROWS))
             burned_ha = np.count_nonzero(body & ~before) * fire.landscape.cell_ha

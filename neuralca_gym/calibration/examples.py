@@ -47,7 +47,7 @@ def cut_examples(fire: Fire, settings: Settings) -> list[Example]:
     starts = [
         start
         for start, (day, following) in enumerate(zip(fire.dates, fire.dates[1:], strict=False))
-        if (following - day).days <= len(DAY_WEIGHTS) and front_of(fire.burned[start]).any()
+        if (following - day).days <= len(DAY_WEIGHTS)
     ]
     picked = np.unique(np.linspace(0, len(starts) - 1, min(len(starts), MAX_STARTS)).round().astype(int))
     coarsened = cache(lambda ratio: Coarsening(fire.landscape, ratio * fire.landscape.cell_m).landscape)
@@ -72,6 +72,8 @@ def _examples_at(fire: Fire, start: int, number: int, coarsened: Any, settings: 
     first, last = (corner * ratio).clip(0), np.minimum((corner + SIDE) * ratio, fire.landscape.shape)
     seen = fire.burned[:, first[0] : last[0], first[1] : last[1]]
 
+    burnable = fire.landscape.burnable[first[0] : last[0], first[1] : last[1]]
+
     def on_cells(mask: np.ndarray) -> np.ndarray:
         shares = to_blocks(mask, ratio)
         lead = (-corner).clip(0)
@@ -85,12 +87,12 @@ def _examples_at(fire: Fire, start: int, number: int, coarsened: Any, settings: 
             growth[step], weights[step] = on_cells(seen[index]) - before, DAY_WEIGHTS[step]
             beyond[step] = (np.count_nonzero(fire.burned[index]) - np.count_nonzero(seen[index])) / ratio**2
     winds = [fire.wind.on(day) for day in days]
-    front = front_of(seen[start])
+    front = front_of(seen[start], burnable)
     if not front.any():
         return
     shared: dict[str, Any] = {
         "terrain": read_terrain(coarsened(ratio), settings, (corner[0], corner[1], SIDE, SIDE)),
-        "frontage": Frontage.of(on_cells(front), ratio * cell_m),
+        "frontage": Frontage.of(on_cells(front), before, ratio * cell_m),
         "before": before,
         "wind": np.array([np.zeros(2) if wind is None else wind.reshape(2, -1).mean(axis=1) for wind in winds], "f4"),
         "wind_absent": np.array([wind is None for wind in winds]),
@@ -112,7 +114,7 @@ def _examples_at(fire: Fire, start: int, number: int, coarsened: Any, settings: 
         burning = before if edge is None else before * (on_cells(edge) > 0)
         return Example(evidence=evidence._replace(local=np.stack(fields, -1, dtype="f2")), burning=burning, **shared)
 
-    yield example(read_evidence(seen[: start + 1], fire.dates[: start + 1], cell_m))
+    yield example(read_evidence(seen[: start + 1], burnable, fire.dates[: start + 1], cell_m))
     # Users often have one perimeter only, perhaps with the fire's first day or its active edge.
     turn = number + fire.dates[0].toordinal()
     if start and turn % LONE_EVERY == 0:
@@ -121,4 +123,4 @@ def _examples_at(fire: Fire, start: int, number: int, coarsened: Any, settings: 
         edge = maximum_filter(front & ~seen[start - 1], 5) & seen[start]
         given = edge if kind % 3 == 0 and edge.any() else None
         started = fire.dates[0] - timedelta(1) if kind % 2 and young else None
-        yield example(read_evidence(seen[start : start + 1], [today], cell_m, started, given), given)
+        yield example(read_evidence(seen[start : start + 1], burnable, [today], cell_m, started, given), given)

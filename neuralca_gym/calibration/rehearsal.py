@@ -66,7 +66,7 @@ def rehearse(model: Model, ground: Ground, example: Example, luck: Luck) -> Resu
     evidence, one = example.evidence, jnp.float32(1)
     dryness = weather_dryness(outlook, example.weather)
     recent = Weather(example.wind[0], example.wind_absent[0], dryness[0], one)
-    unit_speed = example.frontage.mean(mean_speed(model, ground, recent))
+    unit_speed = example.frontage.speed(mean_speed(model, ground, recent), recent.wind)
     local = trusted(weigh_local(outlook, evidence.local.astype(jnp.float32), evidence.overall), evidence)
     trend = weigh_trend(outlook, evidence.overall)
 
@@ -86,7 +86,7 @@ def rehearse(model: Model, ground: Ground, example: Example, luck: Luck) -> Resu
     def member(luck: Luck) -> tuple[jax.Array, ...]:
         winds = (luck.wind * example.wind[1:, None]).sum(axis=-1)
         return (
-            member_speed(local.middle, local.spread, trend, luck),
+            member_speed(local, trend, luck),
             member_course(trend, luck.daily, luck.stamina),
             winds,
         )

@@ -123,7 +123,7 @@ class ForecastStage:
     OUTLOOK_RATE, TREND_RATE, WEATHER_RATE = 5.0, 10.0, 20.0  # over the network's
     OUTLOOK_DECAY = 0.1
     OVERLAP_WEIGHT, WHOLE_WEIGHT, BRIER_WEIGHT, AREA_WEIGHT = 4.0, 1.0, 0.5, 0.5
-    LONE_WEIGHT = 1.0  # a lone perimeter hardly says where it will grow, so its one run aims at the usual amount
+    LONE_WEIGHT = 3.0  # a lone perimeter hardly says where it will grow, so its one run aims at the usual amount
     UNMAPPED_WEIGHT = 0.05
     WEATHER_PULL = 0.01  # towards the assumed response, which a few fires must not wear away
 

@@ -29,7 +29,7 @@ from neuralca_gym.forecast.scores import Mask
 from neuralca_gym.model.automaton import FireState
 from neuralca_gym.model.day import Weather, mean_speed
 from neuralca_gym.model.network import Ground
-from neuralca_gym.model.outlook import Local, Outlook, weigh_local, weigh_trend
+from neuralca_gym.model.outlook import Local, Outlook, Trend, weigh_local, weigh_trend
 from neuralca_gym.model.simulation import simulate
 from neuralca_gym.model.storage import outlook_of
 from neuralca_gym.model.weights import Model
@@ -86,7 +86,8 @@ class Outset:
         a first observation, on a typical fire's course.
         """
         settings, outlook, perimeter = self.model.settings, outlook_of(self.model), self.fire.burned[-1]
-        steps, front = np.arange(len(self.days)), front_of(perimeter)
+        landscape = self.fire.landscape
+        steps, front = np.arange(len(self.days)), front_of(perimeter, landscape.burnable)
         weather = np.ones(len(steps), np.float32)
         if settings.local_inputs:
             weather = np.asarray(weather_dryness(outlook, weather_clues(self.fire, self.days)))
@@ -97,31 +98,24 @@ class Outset:
             yield from [free] * members
             return
 
-        evidence = read_evidence(self.fire.burned, self.fire.dates, self.fire.landscape.cell_m, self.started, self.edge)
+        evidence = read_evidence(
+            self.fire.burned, landscape.burnable, self.fire.dates, landscape.cell_m, self.started, self.edge
+        )
         local, trend = _weigh(outlook, evidence), jax.tree.map(float, _weigh_trend(outlook, evidence.overall))
-        unit_speed = self._unit_speed(outlook, front) if assimilate else None
-        if members == 1:
-            active = front & (TYPICAL_SPEED * np.exp(self._to_cells(local.best)) > ACTIVE_SPEED)
-            pace = self._pace(pace_for(local.best, unit_speed, evidence, np))
-            yield Run(self._kindle(maximum_filter(active, 3)), pace, weather * trend.best_course(len(steps)), seed=seed)
+        if not assimilate:
+            untrusted = trusted(local, evidence._replace(trust=0))
+            yield from self._members(
+                free, evidence, untrusted, trend._replace(middle_decay=1.0), LONE_UNIT_SPEED, members
+            )
             return
-
-        block_m = block_of(self.fire.landscape.cell_m) * self.fire.landscape.cell_m
-        radius = max(evidence.radius_m, ensemble.LEAST_RADIUS_M) / block_m
-        fire = self._kindle(maximum_filter(front, 3)) if assimilate else free.fire
-        for member, ranks in enumerate(ensemble.even_ranks(np.random.default_rng(seed), members)):
-            rng = np.random.default_rng([seed, member + 1])
-            luck = ensemble.draw_luck(rng, ranks, local.middle.shape, radius, len(steps))
-            if assimilate:
-                pace = pace_for(
-                    ensemble.member_speed(local.middle, local.spread, trend, luck), unit_speed, evidence, np
-                )
-                dryness = weather * np.asarray(ensemble.member_course(trend, luck.daily, luck.stamina))
-            else:
-                pace = np.exp(ensemble.member_speed(0, local.spread, trend, luck))
-                steady = trend._replace(middle_decay=1.0)
-                dryness = free.dryness * np.asarray(ensemble.member_course(steady, luck.daily, luck.stamina))
-            yield Run(fire, self._pace(pace), dryness, luck.wind, int(rng.integers(MAX_SEED)))
+        unit_speed = self._unit_speed(outlook, front)
+        if members > 1:
+            common = free._replace(fire=self._kindle(maximum_filter(front, 3)), dryness=weather)
+            yield from self._members(common, evidence, local, trend, unit_speed, members)
+            return
+        active = front & (TYPICAL_SPEED * np.exp(self._to_cells(local.best)) > ACTIVE_SPEED)
+        pace = self._pace(pace_for(local.best, unit_speed, evidence, np))
+        yield Run(self._kindle(maximum_filter(active, 3)), pace, weather * trend.best_course(len(steps)), seed=seed)
 
     def simulate(self, run: Run) -> Iterator[FireState]:
         def weather(index: int) -> Weather:
@@ -131,6 +125,18 @@ class Outset:
             return Weather.of(wind, run.dryness[index], run.pace)
 
         return simulate(self.model, self.ground, run.fire, map(weather, range(len(self.days))), run.seed)
+
+    def _members(
+        self, common: Run, evidence: Evidence, local: Local, trend: Trend, unit_speed: Any, count: int
+    ) -> Iterator[Run]:
+        cell_m = self.fire.landscape.cell_m
+        radius = max(evidence.radius_m, ensemble.LEAST_RADIUS_M) / (block_of(cell_m) * cell_m)
+        for member, ranks in enumerate(ensemble.even_ranks(np.random.default_rng(common.seed), count)):
+            rng = np.random.default_rng([common.seed, member + 1])
+            luck = ensemble.draw_luck(rng, ranks, local.middle.shape, radius, len(self.days))
+            pace = pace_for(ensemble.member_speed(local, trend, luck), unit_speed, evidence, np)
+            dryness = common.dryness * np.asarray(ensemble.member_course(trend, luck.daily, luck.stamina))
+            yield Run(common.fire, self._pace(pace), dryness, luck.wind, int(rng.integers(MAX_SEED)))
 
     def _wind(self, day: date) -> NDArray[np.float32] | None:
         """On the cells that the forecast runs on."""
@@ -153,17 +159,16 @@ class Outset:
         """For each block, the model's metres a day on the nearest front, in the weather that drove the fire there."""
         landscape, speed = self.fire.landscape, np.zeros(self.cells.landscape.shape, np.float32)
         front = front & landscape.burnable if (front & landscape.burnable).any() else front
-        weather = Weather.of(
-            self._wind(self.fire.dates[-1] - timedelta(1)), weather_dryness(outlook, recent_clues(self.fire))
-        )
+        dryness = weather_dryness(outlook, recent_clues(self.fire))
+        weather = Weather.of(self._wind(self.fire.dates[-1] - timedelta(1)), dryness)
         if window := Cutout.round(self.cells.mean(front) > 0, 1):
-            window.put(
-                speed, _mean_speed(self.model.for_spreading(), *window.cut(jax.device_get((self.ground, weather))))
-            )
+            inputs = window.cut(jax.device_get((self.ground, weather)))
+            window.put(speed, _mean_speed(self.model.for_spreading(), *inputs))
         block = block_of(landscape.cell_m)
         length = to_blocks(front, block)
         along = to_blocks(front * self.cells.refine(speed), block) / np.maximum(length, 1e-9)
-        return Frontage.of(length, block * landscape.cell_m).mean(along)
+        frontage = Frontage.of(length, to_blocks(self.fire.burned[-1], block), block * landscape.cell_m)
+        return frontage.speed(along, np.reshape(weather.wind, (2, -1)).mean(axis=1))
 
 
 def _weigh(outlook: Outlook, evidence: Evidence) -> Local:

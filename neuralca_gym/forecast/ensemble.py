@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import ndtri
 
-from neuralca_gym.model.outlook import Trend
+from neuralca_gym.model.outlook import Local, Trend
 
 # Assumptions
 WIND_SPEED_SPREAD = 0.25  # of its log
@@ -53,9 +53,9 @@ def even_ranks(rng: np.random.Generator, members: int) -> NDArray[np.float64]:
     return (parts + rng.uniform(0.01, 0.99, parts.shape)) / members
 
 
-def member_speed(middle: Any, spread: Any, trend: Trend, luck: Luck) -> Any:
-    """The log speed, from the fields of `Local`."""
-    return middle + spread * luck.patches + trend.spread * luck.overall
+def member_speed(local: Local, trend: Trend, luck: Luck) -> Any:
+    """A log speed, as those of `local` are."""
+    return local.middle + local.spread * luck.patches + trend.spread * luck.overall
 
 
 @jax.jit

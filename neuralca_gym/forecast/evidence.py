@@ -10,10 +10,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from PIL import Image, ImageDraw
-from scipy.ndimage import binary_erosion, distance_transform_edt, gaussian_filter
+from scipy.ndimage import binary_dilation, distance_transform_edt, gaussian_filter
 from scipy.spatial import ConvexHull
 
 from neuralca_gym.forecast.scores import Mask
+from neuralca_gym.model.ellipse import facing
 from neuralca_gym.model.outlook import FIRE_CLUES, LOCAL_CLUES
 
 BLOCK_M = 90.0
@@ -21,6 +22,7 @@ HERE_M, NEAR_M, AROUND_M = 100.0, 360.0, 1350.0  # standard deviations of the bl
 TYPICAL_SPEED = 200.0  # metres a day
 STILL = 5.0  # metres a day; added to speeds before their logarithm
 EARLIER_STEPS = 4
+WIND_DOUBT = 0.3  # real fires back into a day's mean wind faster than an ellipse does
 IGNITION_HA = 15.0  # a lone perimeter of this size says as much about the pace as the network does
 
 
@@ -37,27 +39,32 @@ class Evidence(NamedTuple):
 
 
 class Frontage(NamedTuple):
-    """Averages a field along the front, and hands that to the ground ahead. It works on NumPy and JAX arrays alike."""
+    """Averages a speed along the front, and hands that to the ground ahead. It works on NumPy and JAX arrays alike."""
 
     front: Any  # (rows, columns) how much front each cell holds
+    outward: Any  # (2, rows, columns) the east and north parts of the way that it faces
     nearest: Any  # (rows, columns) the flat index of the nearest cell that holds some
     down: Any  # (rows, rows) a blur
     across: Any  # (columns, columns)
 
     @classmethod
-    def of(cls, front: NDArray[np.float32], cell_m: float) -> "Frontage":
+    def of(cls, front: NDArray[np.float32], burned: NDArray[np.float32], cell_m: float) -> "Frontage":
         nearest = distance_transform_edt(front == 0, return_distances=False, return_indices=True)
         down, across = (gaussian_filter(np.eye(side, dtype="f4"), (NEAR_M / cell_m, 0)) for side in front.shape)
-        return cls(front, np.ravel_multi_index(nearest, front.shape).astype(np.int32), down, across.T)
+        southward, eastward = (gaussian_filter(burned, max(HERE_M / cell_m, 1), order) for order in ((1, 0), (0, 1)))
+        outward = np.stack([-eastward, southward]) / (np.hypot(eastward, southward) + 1e-6)
+        return cls(front, outward, np.ravel_multi_index(nearest, front.shape).astype(np.int32), down, across.T)
 
-    def mean(self, field: Any) -> Any:
-        total, length = (self.down @ (self.front * one) @ self.across for one in (field, 1))
+    def speed(self, radius: Any, wind: Any) -> Any:
+        """From the speed of a fire's radius in each cell, under a uniform wind that favours the front facing it."""
+        speed = radius * (facing(wind, self.outward) + WIND_DOUBT) / (1 + WIND_DOUBT)
+        total, length = (self.down @ (self.front * one) @ self.across for one in (speed, 1))
         return total.ravel()[self.nearest] / (length.ravel()[self.nearest] + 1e-9)
 
 
-def front_of(burned: Mask) -> Mask:
-    """The burned cells that share a side with an unburned one."""
-    return burned & ~binary_erosion(burned, border_value=1)
+def front_of(burned: Mask, burnable: Mask) -> Mask:
+    """The burned cells that share a side with unburned fuel. The edge along a rock or a road is no front."""
+    return burned & binary_dilation(burnable & ~burned)
 
 
 def block_of(cell_m: float) -> int:
@@ -80,14 +87,19 @@ def to_cells(blocks: ArrayLike, block: int, shape: tuple[int, int]) -> NDArray[n
 
 
 def read_evidence(
-    burned: Mask, dates: Sequence[date], cell_m: float, started: date | None = None, edge: Mask | None = None
+    burned: Mask,
+    burnable: Mask,
+    dates: Sequence[date],
+    cell_m: float,
+    started: date | None = None,
+    edge: Mask | None = None,
 ) -> Evidence:
     """`burned` is (observations, rows, columns), and its last perimeter has a front.
 
     `started` is the fire's first day, and `edge` (rows, columns) the burned cells that are said to be active.
     """
     block, last = block_of(cell_m), len(burned) - 1
-    block_m, outline = block * cell_m, front_of(burned[-1])
+    block_m, outline = block * cell_m, front_of(burned[-1], burnable)
     front, area = to_blocks(outline, block), to_blocks(burned[-1], block)
     distance, nearest = distance_transform_edt(front == 0, return_indices=True)
 
@@ -119,7 +131,7 @@ def read_evidence(
     idle = to_blocks(np.log1p(idle_days), block)
     beyond_growth = distance_transform_edt(latest == 0) * block_m if latest.any() else np.full(area.shape, 1e4)
     first_radius, radius = np.sqrt(np.array([cells[0], cells[-1]]) / np.pi) * cell_m
-    hull = _convex_hull(front > 0)
+    hull = _convex_hull(front_of(area > 0, area == 0) | (front > 0))
     past_hull = (distance_transform_edt(~hull) - distance_transform_edt(np.pad(hull, 1))[1:-1, 1:-1]) * block_m
     places = np.ogrid[: area.shape[0], : area.shape[1]]
     from_middle = np.hypot(*(place - (place * area).sum() / area.sum() for place in places)) * block_m

@@ -35,7 +35,7 @@ def read_marks(
     alight = None
     if edge is not None:
         alight = edge = _beside(edge, landscape) & perimeter
-        if not (edge & front_of(perimeter)).any():
+        if not (edge & front_of(perimeter, ~perimeter)).any():
             raise InputError(f"active_edge is not within {TOLERANCE_M:g} m of the perimeter of {fire.dates[-1]}.")
     if held is not None:
         blocked = held if blocked is None else held | blocked

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from datetime import date
 
 import numpy as np
-from scipy.ndimage import maximum_filter
 
 from neuralca_gym.data.fire import Fire
 from neuralca_gym.forecast.assimilation import Outset, Run
@@ -20,8 +19,8 @@ def input_notes(fire: Fire, days: Sequence[date]) -> list[str]:
 def run_notes(outset: Outset, run: Run, growth_ha: np.ndarray) -> list[str]:
     """`run` is the last of the runs, and `growth_ha` each one's new burn by the last day."""
     ground, perimeter = outset.cells.fine, outset.fire.burned[-1]
-    beside_fuel = front_of(perimeter) & maximum_filter(ground.burnable & ~perimeter, 3)
-    if not beside_fuel.any():
+    front = front_of(perimeter, ground.burnable)
+    if not front.any():
         return ["The fire cannot burn on: there is no fuel beside its perimeter."]
     notes = []
     if outset.fire.weather.dates and not outset.model.settings.local_inputs:
@@ -34,11 +33,11 @@ def run_notes(outset: Outset, run: Run, growth_ha: np.ndarray) -> list[str]:
     course = f"Dryness goes from {run.dryness[0]:.2g} on the first day to {run.dryness[-1]:.2g} on the last."
     if not run.pace.ndim:
         return [*notes, f"No assimilation: the whole perimeter starts burning. {course}"]
-    active = beside_fuel & (outset.cells.refine(np.asarray(run.fire.burning)) > 0)
+    active = front & (outset.cells.refine(np.asarray(run.fire.burning)) > 0)
     if not active.any():
         return ["Assimilation: no part of the front is active."]
     return [
-        f"Assimilation: {active.sum() / front_of(perimeter).sum():.0%} of the front is active, at "
+        f"Assimilation: {active.sum() / front.sum():.0%} of the front is active, at "
         f"{outset.cells.refine(run.pace)[active].mean():.2f} of the model's own pace on average. {course}",
         *notes,
     ]

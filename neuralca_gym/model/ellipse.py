@@ -5,10 +5,11 @@ The speed has the form of Rothermel's, so it rises with the wind at any strength
 
 import math
 from functools import reduce
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
+import numpy as np
 
 from neuralca_gym.model.compiler import stored
 from neuralca_gym.model.network import Ground
@@ -69,6 +70,17 @@ def fire_ellipse(ground: Ground, wind: jax.Array, wind_absent: jax.Array) -> Ell
     aimless = jnp.where(wind_absent, roundness(_eccentricity(jnp.float32(STAND_IN_WIND_MS)) ** 2), 1)
     stretch = _eccentricity(jnp.sqrt(squared)) / jnp.sqrt(squared)
     return Ellipse(aimless * jnp.exp(log_calm + SPEED_POWER * jnp.log(1 + gain)), stretch * east, stretch * north)
+
+
+def facing(wind: jax.Array, outward: Any) -> Any:
+    """How fast a front moves in a uniform wind, over the ellipse's `radius`. `outward` (2, ...) is its unit normal."""
+    speed = jnp.hypot(*wind) + 1e-6
+    eccentricity = _eccentricity(speed)
+    across, east, north = (1 - eccentricity**2, *(eccentricity * wind / speed))
+    if isinstance(outward, np.ndarray):  # stay in NumPy, which compiles nothing for a new shape
+        across, east, north = map(float, (across, east, north))
+    ahead = east * outward[0] + north * outward[1]
+    return (ahead + (across + ahead**2) ** 0.5) / across**0.25
 
 
 def ellipse_spread(ellipse: Ellipse, lattice: jax.Array, ground: Ground, settings: Settings) -> Spread:

@@ -1,7 +1,7 @@
 """The files that `neuralca replay` and `neuralca forecast` write."""
 
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
@@ -14,15 +14,26 @@ from neuralca_gym.forecast.run import Forecast
 from neuralca_gym.forecast.scores import BURNED_ABOVE
 from neuralca_gym.rendering import Frame, Painter, Scene, side_by_side, write_gif
 from neuralca_gym.rendering.charts import write_error_maps, write_score_chart
+from neuralca_gym.results import replacing_results
 
 MARGIN = 30  # cells round the fire in pictures
 ERROR_MAPS = 3
 SCORE_FILES = ("metrics.csv", "scores.png", "errors.png")
+FILES = ("burn_probability.tif", "arrival_day.tif", "perimeters.geojson", "forecast.gif", "replay.gif", *SCORE_FILES)
 
 
-def write_report(folder: str | Path, forecast: Forecast, name: str = "forecast") -> str:
-    """Write rasters, perimeters, NAME.gif and, where later observations exist, the scores. Returns a summary."""
-    folder, fire = Path(folder), forecast.fire
+def write_report(folder: Path, run: Callable[[], Forecast], name: str = "forecast") -> str:
+    """Write rasters, perimeters, NAME.gif and, where later observations exist, the scores. Returns a summary.
+
+    The forecast is run only once the folder is known to be free for them.
+    """
+    with replacing_results(folder, FILES) as partial:
+        summary = _write_files(partial, run(), name)
+    return f"{summary}\nWrote {folder}"
+
+
+def _write_files(folder: Path, forecast: Forecast, name: str) -> str:
+    fire = forecast.fire
     burned = np.concatenate([forecast.start_perimeter[None], forecast.probability > BURNED_ABOVE])
     dates = (forecast.start_date, *forecast.dates)
     write_daily_raster(folder / "burn_probability.tif", forecast.probability, forecast.dates, fire.landscape)
@@ -38,10 +49,7 @@ def write_report(folder: str | Path, forecast: Forecast, name: str = "forecast")
     if comparison.dates:
         _write_scores(folder, view, comparison)
         lines += ["", f"Means over {len(comparison.dates)} later observation(s):", describe(comparison.means), ""]
-    else:
-        for stale in SCORE_FILES:  # an earlier run's would pass for this one's
-            (folder / stale).unlink(missing_ok=True)
-    return "\n".join([*lines, f"Wrote {folder}"])
+    return "\n".join(lines)
 
 
 def _zoom(forecast: Forecast, shown: np.ndarray) -> Forecast:

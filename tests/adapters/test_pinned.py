@@ -39,7 +39,7 @@ PINNED = {
 
 @pytest.mark.parametrize("env_id", [name for name in gym.registry if name.startswith("NeuralCA/")])
 @pytest.mark.parametrize("case", [0, 1])
-def test_a_trajectory_is_as_it_was_released(env_id, case):
+def test_a_trajectory_is_as_pinned(env_id, case):
     settings, actions, expected = PINNED[env_id][case]
     if "start" in settings:
         perimeters = [disc(SHAPE, radius) for radius in range(5, 21, 3)]

@@ -17,6 +17,8 @@ from neuralca_gym.cli import main
 from neuralca_gym.data.folder import write_fire
 from neuralca_gym.data.generator import generate_landscape
 from neuralca_gym.errors import InputError
+from neuralca_gym.forecast.comparison import compare
+from neuralca_gym.forecast.run import forecast
 from neuralca_gym.model.outlook import initial_outlook
 from neuralca_gym.model.storage import load_model
 
@@ -27,29 +29,24 @@ def small_fire(*radii):
     return drawn_fire(plain(SMALL), [disc(SMALL, radius) for radius in radii])
 
 
-def test_calibration_recovers_the_model_that_made_the_fires():
-    prior = load_model(PRETRAINED)
-    # Slower than the prior, and far less stretched by the wind
-    bias = prior.params["output_bias"] + np.array([-0.8, 0, -2.5, 0, 0, 0], np.float32)
-    truth = prior.replace(params=prior.params | {"output_bias": bias})
-    rng = np.random.default_rng(0)
+def test_calibration_learns_to_forecast_the_fires_of_another_world():
+    """There, fires lose half of their speed each day, where calibration starts from a sixth."""
+    prior, rng = load_model(PRETRAINED), np.random.default_rng(0)
 
-    def weather(seed, shape):
-        landscape = generate_landscape(seed, shape)
-        fuel = np.where(landscape.burnable, landscape.fuel_model, 102).astype(np.int16)
-        return replace(landscape, fuel_model=fuel), rng.normal(0, 3, (4, 2))
+    def fire(seed):
+        landscape = generate_landscape(seed, (160, 160 - 16 * (seed % 2)))
+        landscape = replace(landscape, fuel_model=np.full(landscape.shape, 122, np.int16))
+        return generated_fire(prior, landscape, rng.normal(0, 1, (5, 2)), rng.uniform(1, 2) * 0.5 ** np.arange(5))
 
-    fires = [generated_fire(truth, *weather(seed, (128, 128 - 16 * (seed % 2)))) for seed in range(4)]
-    fitted, history = calibrate(fires, preset(epochs=8, prior_weight=0.3))
-    unseen = [weather(seed, (128, 128)) for seed in (10, 11, 12)]
+    fitted, _ = calibrate([fire(seed) for seed in range(4)], preset(epochs=5))
+    unseen = [fire(seed) for seed in (10, 11, 12)]
 
     def agreement(model):
-        ours, theirs = (np.array([generated_fire(one, *case).burned[-1] for case in unseen]) for one in (model, truth))
-        return (ours & theirs).sum() / (ours | theirs).sum()
+        return np.mean([compare(forecast(one, 2, model=model)).means["model"].growth_iou for one in unseen])
 
-    assert agreement(prior) < 0.7
-    assert agreement(fitted) > 0.85
-    assert history[-1].loss < history[0].loss / 2
+    assert agreement(prior.replace(outlook=initial_outlook(jax.random.key(0)))) < 0.6
+    assert agreement(fitted) > 0.75
+    assert fitted.settings.dryness_decay == pytest.approx(0.5, abs=0.1)
 
 
 @pytest.mark.parametrize("stop", [1, 3])

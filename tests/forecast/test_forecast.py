@@ -17,6 +17,7 @@ from neuralca_gym.forecast.experiment import paper_crop
 from neuralca_gym.forecast.run import forecast
 from neuralca_gym.model.settings import Settings
 from neuralca_gym.model.storage import load_model
+from neuralca_gym.rendering.report import write_report
 
 SHAPE = (120, 128)
 
@@ -152,6 +153,37 @@ def test_the_commands_write_their_files(tmp_path, capsys):
     with rasterio.open(out / "burn_probability.tif") as raster:
         assert raster.descriptions == ("2021-08-05", "2021-08-06")
     assert not (out / "metrics.csv").exists()
+
+
+def test_results_replace_only_their_own_kind_and_whole(tmp_path, capsys):
+    write_fire(tmp_path / "fire", round_fire(8, 14))
+    out = tmp_path / "out"
+    command = ["forecast", str(tmp_path / "fire"), "--days", "1", "--out", str(out)]
+    run(*command)
+    (out / "notes.txt").write_text("mine")
+    before = {path.name: path.read_bytes() for path in out.iterdir()}
+
+    def interrupted():
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        write_report(out, interrupted)
+    assert {path.name: path.read_bytes() for path in out.iterdir()} == before
+    for name in ("metrics.csv", "perimeters.geojson"):  # one of the user's own, and a result that was edited
+        (out / name).write_text("mine")
+        with pytest.raises(SystemExit, match="1"):
+            main(command)
+        assert name in capsys.readouterr().err
+        assert (out / name).read_text() == "mine"
+        (out / name).unlink()
+    run(*command)
+    assert {path.name for path in out.iterdir()} == before.keys()
+
+
+def test_the_option_scales_the_forecast():
+    fire = round_fire(20, 23, 24)
+    half, usual = (forecast(fire, days=10, dryness=scale, embers=False).growth_ha[0, -1] for scale in ([0.5], ()))
+    assert half == pytest.approx(usual / 2, rel=0.25)
 
 
 def test_the_experiment_trains_scores_and_charts(tmp_path):

@@ -20,12 +20,12 @@ def test_a_days_work_is_the_same_in_metres(cell_m):
     side = 64 * cell_m // 30
     ground = Coarsening(plain((side, side)), cell_m).landscape
     task = task_on(ground, cell_m=cell_m)
-    state, _ = advance(task, start(task, square((12, 52), (12, 52)), dryness=0.01), np.array([1, 0, 0, 5, 3]))
+    state, _ = advance(task, start(task, square((4, 60), (4, 60)), dryness=0.01), np.array([1, 0, 0, 5, 3]))
     # Three hours at 17 chains an hour; three loads of 400 m; 6 ha of water
     assert state.works.hand_line.sum() * cell_m == pytest.approx(3 * 17 * 20.1, abs=2 * cell_m)
     assert state.works.retardant.sum() * cell_m == pytest.approx(1200, abs=2 * cell_m)
     assert 6 - 6 * cell_m**2 / 1e4 <= state.works.water.sum() * cell_m**2 / 1e4 <= 6
-    assert state.tally.burned_ha == pytest.approx((40 * cell_m) ** 2 / 1e4, rel=0.01)
+    assert state.tally.burned_ha == pytest.approx((56 * cell_m) ** 2 / 1e4, rel=0.01)
 
 
 def test_the_same_fire_burns_the_same_area_and_town_on_coarser_cells(tmp_path):

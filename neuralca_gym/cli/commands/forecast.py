@@ -49,12 +49,15 @@ def command(
       neuralca forecast my_fire --until 10 --ensemble 16 --out forecast
       neuralca forecast one_perimeter --started 2020-08-19 --held-line line.geojson --out forecast
     """
+    from functools import partial
+
     from neuralca_gym.data.dates import parse_days
     from neuralca_gym.data.folder import read_fire
     from neuralca_gym.forecast.run import forecast
     from neuralca_gym.rendering.report import write_report
 
-    result = forecast(
+    run = partial(
+        forecast,
         read_fire(fire),
         until,
         days,
@@ -70,4 +73,4 @@ def command(
         held_line=held_line,
         barriers=barriers,
     )
-    print(write_report(out.expanduser(), result))
+    print(write_report(out.expanduser(), run))

@@ -34,12 +34,15 @@ def command(
     Example:
       neuralca replay my_fire --out replay
     """
+    from functools import partial
+
     from neuralca_gym.data.folder import read_fire
     from neuralca_gym.forecast.run import forecast
     from neuralca_gym.rendering.report import write_report
 
     observed = read_fire(fire)
-    result = forecast(
+    run = partial(
+        forecast,
         observed,
         1,
         days,
@@ -53,4 +56,4 @@ def command(
         held_line=held_line,
         barriers=barriers,
     )
-    print(write_report(out.expanduser(), result, "replay"))
+    print(write_report(out.expanduser(), run, "replay"))

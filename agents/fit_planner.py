@@ -1,6 +1,6 @@
 """Fit the planner's Prospects to how the heuristic's fires end, on the training landscapes.
 
-Example: python agents/fit_planner.py --episodes 2048
+Example: python agents/fit_planner.py --episodes 768
 """
 
 import argparse
@@ -42,7 +42,7 @@ def regress(signs: np.ndarray, outcomes: np.ndarray, logistic: bool) -> np.ndarr
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--episodes", type=int, default=2048)
+    parser.add_argument("--episodes", type=int, default=768)
     seeds = range(FIRST_SEED, FIRST_SEED + parser.parse_args().episodes)
 
     task = build_world(SUPPRESSION).task

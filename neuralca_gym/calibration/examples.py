@@ -21,7 +21,7 @@ from neuralca_gym.model.settings import Settings
 from neuralca_gym.model.terrain import Terrain, read_terrain
 
 SIDE = 80
-DAY_WEIGHTS = np.array([1] * 5 + [0.3] * 5, np.float32)  # in the loss
+DAY_WEIGHTS = np.array([1] * 5 + [0.5] * 2, np.float32)  # in the loss
 RATIOS = (2, 3, 4, 5, 6, 8, 10, 13, 16, 20, 26, 33)  # of an example's cells to the fire's
 ROOM_M, ROOM_SHARE = 1500.0, 0.12  # round the fire: this, and this share of its extent
 MAX_STARTS = 18  # of a fire

@@ -16,7 +16,7 @@ from neuralca_gym.calibration.embers import search_embers
 from neuralca_gym.calibration.examples import DAY_WEIGHTS, Example, cut_examples
 from neuralca_gym.calibration.lattice import first_lattice
 from neuralca_gym.calibration.prior import PRETRAINED, SETTINGS, cut_patches
-from neuralca_gym.calibration.stages import ForecastStage, PaperStage, PriorStage, Stage
+from neuralca_gym.calibration.stages import ForecastStage, LoneStage, PaperStage, PriorStage, Stage
 from neuralca_gym.calibration.training import Checkpoint, Epoch, train, write_history
 from neuralca_gym.data.fire import Fire
 from neuralca_gym.data.generator import generate_landscape
@@ -47,7 +47,7 @@ class Recipe:
 
 
 PRESETS = {
-    "front": Recipe("front", epochs=8, learning_rate=1e-3, prior_weight=1.0, prior_epochs=40),
+    "front": Recipe("front", epochs=4, learning_rate=1e-3, prior_weight=1.0, prior_epochs=40),
     "paper": Recipe("paper", epochs=5000, learning_rate=1e-4),
 }
 
@@ -140,8 +140,9 @@ def _front_plan(
             f"{len(DAY_WEIGHTS)} days apart. Add observations or fires."
         )
     patches = cut_patches(landscapes or [generate_landscape(seed, (256, 256)) for seed in range(4)], model.settings)
-    last = ForecastStage(examples, patches, recipe.epochs, recipe.seed, recipe.learning_rate, recipe.prior_weight)
-    return model, [PriorStage(patches, recipe.prior_epochs, recipe.seed), last] if pretrain else [last], examples
+    main = ForecastStage(examples, patches, recipe.epochs, recipe.seed, recipe.learning_rate, recipe.prior_weight)
+    prior: list[Stage] = [PriorStage(patches, recipe.prior_epochs, recipe.seed)] if pretrain else []
+    return model, [*prior, main, LoneStage(main)], examples
 
 
 def _untrained(seed: int) -> Model:

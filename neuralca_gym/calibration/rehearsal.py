@@ -27,17 +27,12 @@ AREA_FLOOR = 0.01  # of the burned area; added to the growth before its logarith
 class Result(NamedTuple):
     hits: jax.Array  # cells of new burn that the one run shares with the fire, summed over the days
     union: jax.Array
-    known: jax.Array  # cells that had burned before, summed likewise
     size_error: jax.Array  # of the log of its growth
     squared_error: jax.Array  # of an ensemble's probabilities
     area_error: jax.Array  # the continuous ranked probability score of its log growth
 
     def overlap(self, usual: Any) -> jax.Array:
         return (self.hits + OTHER_IOU * OTHER_UNION * usual) / (self.union + OTHER_UNION * usual)
-
-    @property
-    def whole_overlap(self) -> jax.Array:
-        return (self.hits + self.known) / (self.union + self.known)
 
 
 def turned_ground(model: Model, terrain: Terrain, symmetry: jax.Array) -> Ground:
@@ -116,7 +111,6 @@ def _score(best: jax.Array, members: jax.Array, example: Example) -> Result:
     return Result(
         hits=weights @ total(jnp.minimum(best, growth)),
         union=weights @ (total(jnp.maximum(best, growth)) + example.beyond),
-        known=weights.sum() * example.before.sum(),
         size_error=weights @ abs(log_best - log_growth) / weights.sum(),
         squared_error=weights @ (total(ranked_score(members, growth)) + example.beyond),
         area_error=weights @ ranked_score(log_members, log_growth) / weights.sum(),

@@ -9,7 +9,7 @@ import jax
 import numpy as np
 import optax
 
-from neuralca_gym.calibration.examples import DAY_WEIGHTS, SIDE, Example
+from neuralca_gym.calibration.examples import DAY_WEIGHTS, LONE_EVERY, SIDE, Example
 from neuralca_gym.calibration.lattice import lattice_loss
 from neuralca_gym.calibration.losses import paper_loss
 from neuralca_gym.calibration.prior import prior_loss
@@ -19,7 +19,7 @@ from neuralca_gym.forecast.ensemble import LEAST_RADIUS_M, Luck, draw_luck
 from neuralca_gym.model.automaton import FireState, advance, ignite
 from neuralca_gym.model.compiler import fast_jit
 from neuralca_gym.model.day import Weather, day_spread
-from neuralca_gym.model.outlook import FIRST_WEATHER
+from neuralca_gym.model.outlook import FIRST_WEATHER, KNOWLEDGE_CLUES, LOCAL_CLUES
 from neuralca_gym.model.terrain import Terrain, read_terrain
 from neuralca_gym.model.weights import Model
 
@@ -42,6 +42,10 @@ class Stage(Protocol):
 def _step(optimiser: optax.GradientTransformation, state: State, gradient: Model) -> State:
     changes, moments = optimiser.update(gradient, state.optimiser, state.model)
     return State(optax.apply_updates(state.model, changes), moments)
+
+
+def _step_on_mean(optimiser: optax.GradientTransformation, state: State, gradients: Sequence[Model]) -> State:
+    return _step(optimiser, state, jax.tree.map(lambda *each: sum(each) / len(each), *gradients))
 
 
 def _descend(
@@ -122,8 +126,8 @@ class ForecastStage:
     EXAMPLES_A_FIRE, MIN_UPDATES = 8, 10  # in an epoch
     OUTLOOK_RATE, TREND_RATE, WEATHER_RATE = 5.0, 10.0, 20.0  # over the network's
     OUTLOOK_DECAY = 0.1
-    OVERLAP_WEIGHT, WHOLE_WEIGHT, BRIER_WEIGHT, AREA_WEIGHT = 4.0, 1.0, 0.5, 0.5
-    LONE_WEIGHT = 3.0  # a lone perimeter hardly says where it will grow, so its one run aims at the usual amount
+    OVERLAP_WEIGHT, BRIER_WEIGHT, AREA_WEIGHT = 4.0, 0.5, 0.5
+    SIZE_WEIGHT = 0.0  # of the error in how much the one run burns, which would cost it overlap
     UNMAPPED_WEIGHT = 0.05
     WEATHER_PULL = 0.01  # towards the assumed response, which a few fires must not wear away
 
@@ -148,11 +152,7 @@ class ForecastStage:
             weather=_adam(rate * self.WEATHER_RATE, total),
         )
         self._gradient = fast_jit()(jax.value_and_grad(self._loss))
-        self._update = jax.jit(
-            lambda state, gradients: _step(
-                self._optimiser, state, jax.tree.map(lambda *each: sum(each) / len(each), *gradients)
-            )
-        )
+        self._update = jax.jit(partial(_step_on_mean, self._optimiser))
 
     def begin(self, model: Model) -> State:
         return State(model, self._optimiser.init(model))
@@ -164,7 +164,9 @@ class ForecastStage:
             example = own[rng.integers(len(own))]
             luck = draw_members(rng, example, self.MEMBERS)
             symmetry, seed = rng.integers(SYMMETRIES), int(rng.integers(2**31))
-            return jax.block_until_ready(self._gradient(model, example, luck, symmetry, self._patches, seed))
+            return jax.block_until_ready(
+                self._gradient(model, example, luck, symmetry, self._patches, seed, self.SIZE_WEIGHT)
+            )
 
         draws = np.arange(self._updates * self.BATCH)
         fires = np.random.default_rng([self._seed, index]).permutation(draws % len(self._examples))
@@ -175,20 +177,62 @@ class ForecastStage:
                 yield state, float(np.mean(losses))
 
     def _loss(
-        self, model: Model, example: Example, luck: Luck, symmetry: jax.Array, patches: Terrain, seed: int
+        self,
+        model: Model,
+        example: Example,
+        luck: Luck,
+        symmetry: jax.Array,
+        patches: Terrain,
+        seed: int,
+        size_weight: float,
     ) -> jax.Array:
         assert model.outlook is not None
         result = rehearse(model, turned_ground(model, example.terrain, symmetry), example, luck)
         prior = prior_loss(model, patches, jax.random.key(seed), self.PATCHES, self.UNMAPPED_WEIGHT)
         return (
             self.OVERLAP_WEIGHT * (1 - result.overlap(example.usual))
-            + self.WHOLE_WEIGHT * (1 - result.whole_overlap)
-            + self.LONE_WEIGHT * example.evidence.lone * result.size_error
+            + size_weight * result.size_error
             + self.BRIER_WEIGHT * result.squared_error / example.usual
             + self.AREA_WEIGHT * result.area_error
             + self._prior_weight * prior
             + self.WEATHER_PULL * ((model.outlook["log_weather"] - np.log(FIRST_WEATHER)) ** 2).sum()
         )
+
+
+class LoneStage(ForecastStage):
+    """Refits only what a forecast from a lone perimeter reads, on lone perimeters of every age.
+
+    Among the fires' own examples, most are a record's first, and those are young and fast.
+    """
+
+    name = "lone perimeters"
+    EPOCHS, RATE = 2, 0.04
+    SIZE_WEIGHT = 3.0  # a lone perimeter hardly says where it will grow, so its one run aims at the usual amount
+
+    def __init__(self, fires: ForecastStage) -> None:
+        vars(self).update(vars(fires))  # with its compiled gradient
+        self._examples = [
+            [example]
+            for number, own in enumerate(fires._examples)
+            for example in own[number % LONE_EVERY > 0 :]
+            if example.evidence.lone
+        ]
+        self.epochs = self.EPOCHS if fires.epochs and self._examples else 0
+        self._updates = max(len(self._examples) // self.BATCH, self.MIN_UPDATES)
+        adam = optax.chain(optax.stateless(self._keep_lone_rows), _adam(self.RATE, self.epochs * self._updates))
+        self._optimiser = _by_part(outlook=adam, trend=adam)
+        self._update = jax.jit(partial(_step_on_mean, self._optimiser))
+
+    @staticmethod
+    def _keep_lone_rows(gradient: Any, _: Any) -> Any:
+        def keep(path: Any, part: jax.Array) -> jax.Array:
+            first = {"direct": len(LOCAL_CLUES), "hidden": len(LOCAL_CLUES), "trend": 0}.get(path[-1].key)
+            rows = np.zeros(part.shape, np.float32)
+            if first is not None:
+                rows[first : first + KNOWLEDGE_CLUES] = 1
+            return part * rows
+
+        return jax.tree.map_with_path(keep, gradient)
 
 
 def draw_members(rng: np.random.Generator, example: Example, count: int) -> Luck:

@@ -23,7 +23,7 @@ KNOWLEDGE_CLUES = 3  # the first of FIRE_CLUES. With the others, the hidden laye
 
 # Assumptions, from which calibration starts: a front keeps its speed, and slows by a sixth each day.
 FIRST_SPEED_WEIGHTS = {"speed_here": 0.5, "speed_near": 0.3}
-FIRST_TREND = (1.6, -1.0, 1.6, -0.5, -2.5, -1.0)
+FIRST_TREND = (1.6, 1.6, -0.5, -2.5, -1.0)
 FIRST_WEATHER = (0.6, 0.8, 0.1)
 
 
@@ -38,17 +38,15 @@ class Local(NamedTuple):
 class Trend(NamedTuple):
     """For the whole fire."""
 
-    best_decay: jax.Array  # each day's dryness over the day before's, in the one run, at first
-    best_bend: jax.Array  # how fast that decay steepens, as the run's later days grow less sure
-    middle_decay: jax.Array  # each day's dryness over the day before's, in a member
+    best_decay: jax.Array  # each day's dryness over the day before's, in the one run
+    middle_decay: jax.Array  # and in a member
     spread: jax.Array  # the standard deviation of a whole member's log speed
     stopping: jax.Array  # the chance each day that a member stops for good
     daily_spread: jax.Array  # the standard deviation of each day's step in a member's log speed
 
     def best_course(self, days: int) -> Any:
         """(days,) the factor on each day's dryness, in the one run."""
-        steps = np.arange(days, dtype=np.float32)
-        return self.best_decay ** (steps + self.best_bend * steps**2)
+        return self.best_decay ** np.arange(days, dtype=np.float32)
 
 
 Outlook = Mapping[str, Any]
@@ -84,7 +82,7 @@ def weigh_local(outlook: Outlook, local_clues: jax.Array, fire_clues: jax.Array)
 
 
 def weigh_trend(outlook: Outlook, fire_clues: jax.Array) -> Trend:
-    best, bend, middle, spread, stopping, daily = nn.sigmoid(
+    best, middle, spread, stopping, daily = nn.sigmoid(
         jnp.dot(fire_clues, outlook["trend"], precision="highest") + outlook["trend_bias"]
     )
-    return Trend(best, bend / 2, middle, 2 * spread, stopping, daily)
+    return Trend(best, middle, 2 * spread, stopping, daily)

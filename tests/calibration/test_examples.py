@@ -24,7 +24,7 @@ def test_an_example_keeps_the_areas_and_the_days():
     perimeters = [disc(SHAPE, radius, (60, 70)) for radius in (20, 30, 130)]
     first = cut_examples(drawn_fire(plain(SHAPE), perimeters, offsets=(0, 1, 3)), SETTINGS)[0]
     cells = (first.terrain.cell_m / 30) ** 2
-    assert first.weights.tolist() == [1, 0, 1] + [0] * 7
+    assert first.weights.tolist() == [1, 0, 1] + [0] * 4
     assert first.before.sum() * cells == pytest.approx(perimeters[0].sum())
     grown = (first.growth.sum(axis=(1, 2), dtype="f4") + first.beyond)[[0, 2]] * cells
     np.testing.assert_allclose(grown, [later.sum() - perimeters[0].sum() for later in perimeters[1:]], rtol=1e-3)

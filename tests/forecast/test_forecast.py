@@ -35,10 +35,14 @@ def run(*arguments):
         main(list(map(str, arguments)))
 
 
-@pytest.mark.parametrize("fuel", [104, 183])
-def test_assimilation_takes_its_pace_from_the_fire_and_not_the_fuel(fuel):
-    slow, fast = (radii(forecast(round_fire(30 - step, 30, fuel=fuel), days=1))[0] - 30 for step in (3, 12))
-    assert 1 < slow < 6 < fast < 24
+def test_assimilation_takes_its_pace_from_the_fire_and_not_the_fuel():
+    grass, litter = (
+        np.array([radii(forecast(round_fire(30 - step, 30, fuel=fuel), days=1))[0] - 30 for step in (3, 12)])
+        for fuel in (104, 183)  # on their own, one is seven times as fast as the other
+    )
+    np.testing.assert_allclose(litter, grass, rtol=0.35)
+    for slow, fast in (grass, litter):
+        assert 1 < slow < 0.6 * fast and 6 < fast < 24
 
 
 def test_skipped_days_slow_the_pace_and_each_get_a_band():

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from rasterio.features import rasterize
 
 from neuralca_gym.data.importers.features import SUFFIXES, read_features, shapely
-from neuralca_gym.data.importers.perimeters import _on_grid
+from neuralca_gym.data.importers.perimeters import on_grid
 from neuralca_gym.data.importers.sources import open_sources
 from neuralca_gym.data.landscape import Landscape
 from neuralca_gym.data.rasters import Grid
@@ -21,7 +21,7 @@ def read_shapes(path: Path, landscape: Landscape, filled: bool, notes: list[str]
         layers = [one for file in sources.find([path], SUFFIXES, "shapes") for one in read_features(file, None, found)]
         if not layers:
             raise InputError(f"{path} holds no feature with a readable shape. Export it again.")
-        placed = _on_grid(layers, grid, str(path), found)
+        placed = on_grid(layers, grid, str(path), found)
         notes += [f"{path.name}: {sources.in_users_terms(note)}" for note in found]
     shapes = shapely.get_parts(np.concatenate([layer.shapes for layer in placed]))
     if not filled:

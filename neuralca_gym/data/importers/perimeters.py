@@ -117,7 +117,7 @@ def _of_the_fire(files: Sequence[Path], grid: Grid, choices: Choices, where: str
     layers = categories.choose_features(layers, choices.layers, choices.categories, where, notes)
     if choices.incident not in (None, ALL_INCIDENTS):
         layers = of_incident(layers, str(choices.incident), where)
-    placed = _on_grid(layers, grid, where, notes)
+    placed = on_grid(layers, grid, where, notes)
     if not choices.categories:
         if not choices.layers and choices.incident != ALL_INCIDENTS:
             categories.refuse_unclear_layers(placed, choices.given_files, where)
@@ -133,7 +133,7 @@ def _ignition(grid: Grid, choices: Choices, first_mapped: date | None, notes: li
     if first_mapped and first_mapped < day_of(choices.ignited):
         notes.append(f"The first perimeter, of {first_mapped}, is earlier than the ignition.")
     point = Features(Path("--ignition"), "", shapely.points([choices.ignition[::-1]]), {}, CRS.from_user_input(LONLAT))
-    (placed,) = _on_grid([point], grid, "--ignition", notes)
+    (placed,) = on_grid([point], grid, "--ignition", notes)
     return choices.ignited, _areas(placed.shapes[0])[0]
 
 
@@ -143,7 +143,7 @@ def _timed(moment: Moment, choices: Choices) -> Moment:
     return moment
 
 
-def _on_grid(layers: list[Features], grid: Grid, where: str, notes: list[str]) -> list[Features]:
+def on_grid(layers: list[Features], grid: Grid, where: str, notes: list[str]) -> list[Features]:
     """The features that touch the grid, in its CRS."""
     placed = []
     for layer in layers:

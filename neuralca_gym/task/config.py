@@ -60,7 +60,7 @@ class IncidentConfig(Section):
 
 class WeatherConfig(Section):
     wind_ms: Annotated[tuple[Speed, Speed], Pair, AfterValidator(_ordered)] = (1.0, 4.0)  # the prevailing wind
-    dryness: Annotated[tuple[Dryness, Dryness], Pair, AfterValidator(_ordered)] = (0.4, 0.8)
+    dryness: Annotated[tuple[Dryness, Dryness], Pair, AfterValidator(_ordered)] = (0.3, 0.6)
     wind_change_ms: Speed = 1.2  # standard deviation of each component round the prevailing wind
     dryness_change: Share = 0.2  # likewise, of its log
     persistence: Share = 0.7  # correlation from one day to the next

@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-DEMO_SEED = 20  # chosen: the heuristic contains this fire, and homes are at stake
+DEMO_SEED = 65  # chosen: the heuristic contains this fire, and homes are at stake
 
 
 def command(

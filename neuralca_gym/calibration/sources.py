@@ -24,7 +24,7 @@ def training_fires(corpus: Path) -> list[str]:
     index = corpus.expanduser() / "index.csv"
     if not index.is_file():
         raise InputError(f"{corpus} has no index.csv. It needs one with the columns fire and split.")
-    table = read_table(index, lambda names: {"fire", "split"} <= set(names), "the columns fire and split")
+    table = read_table(index, lambda names: {"fire", "split"} <= set(names), "the columns fire and split", units=False)
     splits = [plain(split) for split in table.texts("split")]
     for line, split in zip(table.lines, splits, strict=True):
         if split not in SPLITS:

@@ -67,9 +67,12 @@ def read_text(path: Path) -> str:
     return path.read_text("utf-8-sig", errors="replace")
 
 
-def read_table(path: Path, is_header: Callable[[list[str]], bool], expected: str) -> Table:
-    """Read the table under the first row whose plain names satisfy `is_header`. `expected` describes that row."""
-    table, *others = read_tables(path, is_header, expected)
+def read_table(path: Path, is_header: Callable[[list[str]], bool], expected: str, units: bool = True) -> Table:
+    """Read the table under the first row whose plain names satisfy `is_header`. `expected` describes that row.
+
+    With `units`, a first row that holds no number gives them. A table of words has none.
+    """
+    table, *others = read_tables(path, is_header, expected, units)
     if others:
         raise InputError(
             f"{path}: a second table, with another header, has its first row on line {others[0].lines[0]}. Keep one."
@@ -77,7 +80,9 @@ def read_table(path: Path, is_header: Callable[[list[str]], bool], expected: str
     return table
 
 
-def read_tables(path: Path, is_header: Callable[[list[str]], bool], expected: str) -> Iterator[Table]:
+def read_tables(
+    path: Path, is_header: Callable[[list[str]], bool], expected: str, units: bool = True
+) -> Iterator[Table]:
     """That table, and any that follow it after a blank row, under a header of their own."""
     preamble, header, rows = _split(path, is_header, expected)
     start = 0
@@ -85,9 +90,9 @@ def read_tables(path: Path, is_header: Callable[[list[str]], bool], expected: st
         after_blank = index > 0 and rows[index - 1][0] == line - 1 and not any(rows[index - 1][1])
         names = list(map(plain, row)) if after_blank and any(row[1:]) else []
         if names and names != list(map(plain, header)) and (names[0] == plain(header[0]) != "" or is_header(names)):
-            yield _table(path, preamble, header, rows[start:index])
+            yield _table(path, preamble, header, rows[start:index], units)
             header, start = row, index + 1
-    yield _table(path, preamble, header, rows[start:])
+    yield _table(path, preamble, header, rows[start:], units)
 
 
 def _split(
@@ -109,7 +114,9 @@ def _split(
     raise InputError(f"{path}: found no header row with {expected}. Add one, and save the file as CSV UTF-8.")
 
 
-def _table(path: Path, preamble: list[list[str]], headings: list[str], numbered: list[tuple[int, list[str]]]) -> Table:
+def _table(
+    path: Path, preamble: list[list[str]], headings: list[str], numbered: list[tuple[int, list[str]]], units: bool
+) -> Table:
     rows: list[list[str]] = []
     lines = []
     header = [plain(heading) for heading in headings]
@@ -125,7 +132,7 @@ def _table(path: Path, preamble: list[list[str]], headings: list[str], numbered:
         first = plain(row[0])
         if first == header[0] and [plain(cell) for cell in row] == header:
             continue  # files joined end to end repeat their header
-        if not rows and not any(re.fullmatch(_VALUE, cell) for cell in row):  # a row of units
+        if units and not rows and not any(re.fullmatch(_VALUE, cell) for cell in row):  # a row of units
             headings = [f"{name} ({unit})" if unit else name for name, unit in zip(headings, row, strict=True)]
         elif first in _SUMMARIES:
             continue

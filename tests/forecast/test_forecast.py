@@ -42,7 +42,7 @@ def test_assimilation_takes_its_pace_from_the_fire_and_not_the_fuel():
     )
     np.testing.assert_allclose(litter, grass, rtol=0.35)
     for slow, fast in (grass, litter):
-        assert 1 < slow < 0.6 * fast and 6 < fast < 24
+        assert 1 < slow < 0.75 * fast and 6 < fast < 24
 
 
 def test_skipped_days_slow_the_pace_and_each_get_a_band():

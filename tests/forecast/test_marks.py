@@ -90,7 +90,7 @@ def test_wrong_marks_are_named(tmp_path):
 def test_the_command_takes_them_and_writes_on_the_fires_own_grid(tmp_path):
     write_fire(tmp_path / "fire", lone(12))
     line = geojson(tmp_path / "road.geojson", "LineString", (0, 115.5), (200, 115.5))
-    options = ["--days", "2", "--started", "2021-07-31", "--cell-m", "60", "--barriers", str(line)]
+    options = ["--days", "2", "--started", "2021-07-31", "--dryness", "4", "--cell-m", "60", "--barriers", str(line)]
     with pytest.raises(SystemExit, match="0"):
         main(["forecast", str(tmp_path / "fire"), *options, "--out", str(tmp_path / "out")])
     with rasterio.open(tmp_path / "out/burn_probability.tif") as raster:

@@ -71,7 +71,7 @@ def test_ctrl_c_while_an_empty_folder_is_filled_leaves_it_empty(folder, out, mon
         rename(path, target)
         arrived.append(target.name)
         if len(arrived) == moved:
-            signal.raise_signal(signal.SIGINT)
+            signal.default_int_handler(signal.SIGINT, None)  # a background job ignores the signal itself
 
     out.mkdir()
     monkeypatch.setattr(Path, "rename", interrupted)

@@ -76,9 +76,9 @@ def facing(wind: jax.Array, outward: Any) -> Any:
     """How fast a front moves in a uniform wind, over the ellipse's `radius`. `outward` (2, ...) is its unit normal."""
     speed = jnp.hypot(*wind) + 1e-6
     eccentricity = _eccentricity(speed)
-    across, east, north = (1 - eccentricity**2, *(eccentricity * wind / speed))
-    if isinstance(outward, np.ndarray):  # stay in NumPy, which compiles nothing for a new shape
-        across, east, north = map(float, (across, east, north))
+    terms = (1 - eccentricity**2, *(eccentricity * wind / speed))
+    # A NumPy field stays in NumPy, which compiles nothing for a new shape.
+    across, east, north = jax.device_get(terms) if isinstance(outward, np.ndarray) else terms
     ahead = east * outward[0] + north * outward[1]
     return (ahead + (across + ahead**2) ** 0.5) / across**0.25
 

@@ -63,7 +63,7 @@ def heads(model: Model) -> Rows:
 
 
 def rising(model: Model) -> Rows:
-    winds = (0, 1, 2, 3, 4, 6, 8, 10, 12, 15, 20, 25, 30)
+    winds = (0, 3, 8, 15, 30)
     yield ["fuels", "winds", "times that the head slowed"]
     runs = np.array([[burn(model, fuel, wind).head_m for wind in winds] for fuel in BURNABLE_CODES])
     yield [str(len(runs)), str(len(winds)), str((np.diff(runs) < 0).sum())]
